@@ -270,6 +270,9 @@ double sc_time_stamp() { return 0; }
 int main(int argc, char** argv) {
   if (argc < 5) return EXIT_FAILURE;
   VerilatedContext context;
+#ifndef THREADED
+  context.threads(1);  // or it starts a thread for each processor, and every lock costs more
+#endif
   context.commandArgs(argc, argv);
   Bridge(context, std::atoi(argv[1]), std::atof(argv[2]), std::atof(argv[3]), std::atoll(argv[4]))
       .run();

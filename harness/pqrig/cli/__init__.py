@@ -13,6 +13,7 @@ import typer
 EXIT_FAIL = 1
 EXIT_BAD_REQUEST = 2
 EXIT_BENCH_ERROR = 3
+SHARED_MODULES = ("conduct", "options")
 
 
 def make_app() -> typer.Typer:
@@ -24,7 +25,7 @@ def make_app() -> typer.Typer:
         """Test code-based cryptography cores, in simulation and on a board."""
 
     for module in iter_modules(__path__):
-        if module.name != "options":
+        if module.name not in SHARED_MODULES:
             import_module(f"{__name__}.{module.name}").register(app)
     for entry in entry_points(group="pqrig.commands"):
         entry.load()(app)

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from pqrig.cli import EXIT_FAIL, options
-from pqrig.cli.soak import WithSoakBlock
 
 BoardType = Annotated[
     str, typer.Option(metavar="TYPE", help="One of `pqrig boards`, or a board's .toml file.")
@@ -44,7 +43,7 @@ def build(
     parameters: options.CoreParameters = None,
     settings: options.SuiteSettings = None,
     fit: Fit = None,
-    soak: WithSoakBlock = False,
+    soak: options.WithSoakBlock = False,
     baud: Baud = None,
     output: Output = None,
     project_only: ProjectOnly = False,

@@ -17,7 +17,7 @@ def demo() -> None:
     from concurrent.futures import ThreadPoolExecutor
 
     from pqrig import runner
-    from pqrig.cli.run import stop_on_signals
+    from pqrig.cli.conduct import stop_on_signals
     from pqrig.terminal import plain_console, print_report, showing_progress
     from pqrig_vectors import get_suite
 

@@ -27,7 +27,7 @@ def doctor(
     """Check the tools, and explain why a port or board does not answer. Exits 3 on a problem."""
     from rich.text import Text
 
-    from pqrig.cli.run import make_request
+    from pqrig.cli.conduct import make_request
     from pqrig.lab.doctor import check_target, check_tools
     from pqrig.runner.plan import choose_suites, choose_targets
     from pqrig.targets import AttachedTarget

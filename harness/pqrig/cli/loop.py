@@ -48,7 +48,7 @@ def loop(
     """Have the controller repeat one vector and count the wrong answers."""
     from dataclasses import asdict
 
-    from pqrig.cli.run import EXIT_CODES, clear_report, make_request, stop_on_signals
+    from pqrig.cli.conduct import EXIT_CODES, clear_report, make_request, stop_on_signals
     from pqrig.errors import BenchError, RequestError
     from pqrig.lab.commands import run_command
     from pqrig.loop import LoopResult, run_loop

@@ -1,10 +1,13 @@
 """Options that several commands share."""
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
+
+SECONDS_IN = {"": 1, "s": 1, "m": 60, "h": 3600}
 
 SuiteName = Annotated[str, typer.Argument(metavar="SUITE", help="SCHEME/SET/OPERATION.")]
 Count = Annotated[int, typer.Option(min=0, help="Number of random vectors.")]
@@ -67,3 +70,30 @@ Jobs = Annotated[
 ]
 Timeout = Annotated[float, _panel("Target", help="Seconds that --port may be silent or gone.")]
 JunitFile = Annotated[Path | None, typer.Option("--junit", help="Write JUnit XML here.")]
+EachBoard = Annotated[bool, _panel("Target", "--each-board", help="Run everything on every board.")]
+Dask = Annotated[
+    str | None, _panel("Target", metavar="ADDRESS", help="Work on this Dask scheduler's cluster.")
+]
+Plot = Annotated[
+    Path | None, typer.Option(help="Draw a soak's failure rates in this .svg, .png or .pdf.")
+]
+WithSoakBlock = Annotated[bool, typer.Option("--soak", help="Add the block for `pqrig soak`.")]
+
+
+def nightly(help_text: str, *declarations: str, **settings: Any) -> Any:
+    return _panel("Unattended runs", *declarations, help=help_text, **settings)
+
+
+def duration(text: str) -> float:
+    match = re.fullmatch(r"(\d+\.?\d*) *([smh]?)", text.strip().lower())
+    if not match:
+        raise typer.BadParameter(f"expected a time such as 90s, 45m or 8h, got {text!r}")
+    return float(match[1]) * SECONDS_IN[match[2]]
+
+
+TimeBudget = Annotated[
+    float | None, nightly("End normally after this long, such as 8h.", parser=duration)
+]
+MaxFailures = Annotated[int | None, nightly("Stop after this many failures.")]
+Label = Annotated[str | None, nightly("Text to find the run by.")]
+Local = Annotated[bool, nightly("Do not publish this run to the service.", "--local")]

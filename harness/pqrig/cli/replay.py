@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pqrig.cli import options
-from pqrig.cli.run import EXIT_CODES
+from pqrig.cli.conduct import EXIT_CODES
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -3,7 +3,6 @@
 import typer
 
 from pqrig.cli import options
-from pqrig.cli.soak import WithSoakBlock
 
 
 def register(app: typer.Typer) -> None:
@@ -16,10 +15,10 @@ def sim(
     core: options.CoreFile = None,
     parameters: options.CoreParameters = None,
     fit: options.Fit = None,
-    soak: WithSoakBlock = False,
+    soak: options.WithSoakBlock = False,
 ) -> None:
     """Simulate a board at its UART pins: print its port, then serve until stopped."""
-    from pqrig.cli.run import stop_on_signals
+    from pqrig.cli.conduct import stop_on_signals
     from pqrig.core import instantiate
     from pqrig.errors import BenchError
     from pqrig.sim import PINS, Simulator, build_simulator

@@ -1,25 +1,13 @@
 """`pqrig soak` and `pqrig sweep`."""
 
 import re
-from threading import Event
-from typing import TYPE_CHECKING, Annotated, Any
+from functools import partial
+from typing import Annotated
 
 import typer
 
 from pqrig.cli import options
-from pqrig.cli.run import (
-    Dask,
-    EachBoard,
-    Label,
-    MaxFailures,
-    Plot,
-    TimeBudget,
-    conclude,
-    make_request,
-)
-
-if TYPE_CHECKING:
-    from pqrig.runner import Observer
+from pqrig.cli.conduct import conclude, start_run
 
 
 def register(app: typer.Typer) -> None:
@@ -27,7 +15,6 @@ def register(app: typer.Typer) -> None:
     app.command(help=SWEEP_HELP, name="sweep")(soak)
 
 
-WithSoakBlock = Annotated[bool, typer.Option("--soak", help="Add the block for `pqrig soak`.")]
 SWEEP_HELP = "Estimate the failure rate at each of --weights: another name for `soak`."
 
 
@@ -69,7 +56,7 @@ def soak(
     ] = None,
     vectors_per_key: Annotated[int, typer.Option(help="How often the key changes.")] = 10_000,
     model: Annotated[bool, typer.Option("--model", help="Use the model, and no core.")] = False,
-    plot: Plot = None,
+    plot: options.Plot = None,
     seed: options.Seed = None,
     settings: options.SuiteSettings = None,
     core: options.CoreFile = None,
@@ -80,14 +67,15 @@ def soak(
     timeout: options.Timeout = 10,
     boards: options.Boards = None,
     lab: options.LabFile = None,
-    each_board: EachBoard = False,
+    each_board: options.EachBoard = False,
     pins: options.Pins = False,
     randomize: options.Randomize = False,
     jobs: options.Jobs = None,
-    dask: Dask = None,
-    time_budget: TimeBudget = None,
-    max_failures: MaxFailures = 100,
-    label: Label = None,
+    dask: options.Dask = None,
+    time_budget: options.TimeBudget = None,
+    max_failures: options.MaxFailures = 100,
+    label: options.Label = None,
+    local: options.Local = False,
     json_file: options.JsonFile = None,
     junit_file: options.JunitFile = None,
 ) -> None:
@@ -98,10 +86,4 @@ def soak(
     given = {**locals(), "suites": [suite]}
     chosen = [] if weights is None else weight_list(weights)
     given["soak"] = {"weights": chosen, "vectors_per_key": vectors_per_key, "model_only": model}
-
-    def start(observer: "Observer", stop: Event) -> dict[str, Any]:
-        from pqrig import runner
-
-        return runner.run(make_request(given), observer, stop)
-
-    conclude(start, json_file, junit_file, [core, lab], plot)
+    conclude(partial(start_run, given), json_file, junit_file, [core, lab], plot)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Generic, TypeVar
 from zlib import crc32
 
@@ -54,6 +55,7 @@ class Sent(Generic[T]):
     loads_key: bool
 
 
+@lru_cache(maxsize=64)
 def command(opcode: int, index: int = 0, argument: int = 0) -> bytes:
     return COMMAND.pack(opcode=opcode, index=index, argument=argument)
 

@@ -50,7 +50,9 @@ class Record:
 
     def pack(self, **values: int) -> bytes:
         """Counters wrap: each value is cut to its member's width."""
-        number = sum((values[name] & mask) << low for name, low, mask in self._masks)
+        number = 0
+        for name, low, mask in self._masks:
+            number |= (values[name] & mask) << low
         return number.to_bytes(self.size, "little")
 
     def unpack(self, data: bytes | bytearray) -> dict[str, int]:

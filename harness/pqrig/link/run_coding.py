@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from pqrig.link.protocol import CONSTANTS
 
 END_OF_BUFFER = b"\0\0"
 _UNWRITTEN = CONSTANTS["RunUnwritten"]
+_ZEROS = [bytes(count % _UNWRITTEN) for count in range(256)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,19 +19,10 @@ class Readout:
 
 def decode_buffer(coded: bytes) -> Readout:
     """Decode what came before `END_OF_BUFFER`, where every zero has a count after it."""
-    if 0 not in coded:
-        return Readout(coded)
-    if len(coded) == 2 and coded[1] < _UNWRITTEN:
-        return Readout(bytes(coded[1]))
-    values = np.frombuffer(coded, np.uint8)
-    marks = np.flatnonzero(values == 0)
-    counts = values[marks + 1]
-    repeats = np.ones(len(values), np.intp)
-    repeats[marks] = counts % _UNWRITTEN
-    repeats[marks + 1] = 0
-    image = np.repeat(values, repeats).tobytes()
-    if counts.max(initial=0) < _UNWRITTEN:
-        return Readout(image)
-    unwritten = np.zeros(len(values), bool)
-    unwritten[marks] = counts >= _UNWRITTEN
-    return Readout(image, tuple(np.flatnonzero(np.repeat(unwritten, repeats)).tolist()))
+    first, *runs = coded.split(b"\0")
+    image, unwritten = bytearray(first), list[int]()
+    for run in runs:
+        if (count := run[0]) >= _UNWRITTEN:
+            unwritten += range(len(image), len(image) + count - _UNWRITTEN)
+        image += _ZEROS[count] + run[1:]
+    return Readout(bytes(image), tuple(unwritten))

@@ -83,7 +83,7 @@ class Judge:
             explainer = self._explainer if is_first and outcome == "mismatch" else None
             failure = Failure(
                 message,
-                _after(lead_in, self._request.replay_command(suite, name, board)),
+                self._request.replay_command(suite, name, board, lead_in),
                 tuple(diffs),
                 explainer.cause(binding, exchange, history) if explainer else None,
                 **(self._values(binding, trial.vector, actual) if is_first else {}),
@@ -182,15 +182,6 @@ def _first_wrong_pass(trial: Trial, diffs: list[FieldDiff]) -> list[str]:
     first = min(passes.values())
     names = " and ".join(name for name, number in passes.items() if number == first)
     return [f"The first pass that differs is pass {first}, in {names}."]
-
-
-def _after(lead_in: list[str], command: str) -> str:
-    """Alone, a vector that failed for what came before it would pass."""
-    words = shlex.split(command)
-    at = words.index("--only")
-    names = [name for name in dict.fromkeys(lead_in) if name != words[at + 1]]
-    words[at:at] = [word for name in names for word in ("--only", name)]
-    return shlex.join(words)
 
 
 def lead_in_of(failure: Failure) -> list[str]:

@@ -122,11 +122,15 @@ class RunRequest(BaseModel):
     def replay_command(
         self, suite: str, vector: str, board: str, lead_in: Sequence[str] = ()
     ) -> str:
-        """The command that runs just that vector, after `lead_in`, on the same target."""
+        """The command that runs just that vector, after `lead_in`, on the same target.
+
+        Alone, a vector that failed for what came before it would pass.
+        """
+        earlier = [name for name in dict.fromkeys(lead_in) if name != vector]
         words: list[object] = ["pqrig", "run", suite]
         words += ["--vectors", self.vectors] if self.vectors else []
         words += ["--seed", self.seed] if self.randomize or not self.vectors else []
-        words += [word for name in (*lead_in, vector) for word in ("--only", name)]
+        words += [word for name in (*earlier, vector) for word in ("--only", name)]
         # Without the soak block to leave room for, --fit might choose another core.
         parameters = with_soak_block(self.parameters, bool(self.soak and self.fit))
         for option, values in (("--set", self.settings), ("--param", parameters)):

@@ -67,7 +67,7 @@ def compile_design(
     """
     tools = find_toolchain()
     verilator_flags = [*VERILATOR_FLAGS, "--top-module", top, *flags]
-    defines = ["-DPINS_ONLY"] * pins_only
+    defines = ["-DPINS_ONLY"] * pins_only + ["-DTHREADED"] * ("--threads" in flags)
 
     def make(folder: Path) -> None:
         sources = [str(source) for source in write_sources(folder)]
