@@ -1,5 +1,6 @@
 """Shortcuts for tests that make whole runs."""
 
+import json
 import subprocess
 import sys
 import time
@@ -25,6 +26,16 @@ def run(*suites, observer=None, **options):
 
 def board(parameters=None, line=BYPASS, suite=TOY, core=None):
     return Simulator(build_simulator(instantiate(get_suite(suite), core, parameters)), line)
+
+
+def lab_file(folder, **boards):
+    tables = [
+        f"[boards.{name}]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in table.items())
+        for name, table in boards.items()
+    ]
+    path = folder / "lab.toml"
+    path.write_text('lock_folder = "locks"\n' + "\n".join(tables))
+    return path
 
 
 def results(run_id="last"):

@@ -1,4 +1,3 @@
-import json
 import os
 import shutil
 import socket
@@ -19,17 +18,18 @@ from pqrig.lab.usb import find_port
 from pqrig.targets import CoreChoice
 from pqrig_vectors import get_suite
 from tests.harness.faulty_line import FaultyLine
-from tests.harness.runs import BROKEN, CASES, TOY, Notes, board, outcomes, results, run, wait_for
-
-
-def lab_file(folder, **boards):
-    tables = [
-        f"[boards.{name}]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in table.items())
-        for name, table in boards.items()
-    ]
-    path = folder / "lab.toml"
-    path.write_text('lock_folder = "locks"\n' + "\n".join(tables))
-    return path
+from tests.harness.runs import (
+    BROKEN,
+    CASES,
+    TOY,
+    Notes,
+    board,
+    lab_file,
+    outcomes,
+    results,
+    run,
+    wait_for,
+)
 
 
 def python(code):

@@ -52,8 +52,9 @@ def conclude(
 ) -> None:
     """Run with progress, write the reports, and exit with the verdict's status."""
     from pqrig.errors import BenchError, RequestError
+    from pqrig.plots import check_plot
     from pqrig.reports import junit_xml
-    from pqrig.soak.rates import check_plot, plot_rates, print_rates
+    from pqrig.soak.rates import plot_rates, print_rates
     from pqrig.store import open_store
     from pqrig.terminal import print_report, showing_progress
 

@@ -89,7 +89,7 @@ class Execution:
             points = [point for point in stored if point.suite == planned.suite.name]
             teams = self._teams(planned)
             for team in teams:
-                own = [point for point in points if point.board in team or len(teams) == 1]
+                own = [point for point in points if self._counts_for(team, point.board)]
                 ledger = Ledger(
                     planned.suite, self._request, own, sum(map(capacities.__getitem__, team))
                 )
@@ -164,10 +164,14 @@ class Execution:
         boards = list(planned.identities)
         return [[board] for board in boards] if self._request.each_board else [boards]
 
+    def _counts_for(self, team: list[str], board: str) -> bool:
+        """Boards that share a run also inherit the work of one that has left since."""
+        return board in team or not self._request.each_board
+
     def _already_done(self, suite: str, team: list[str], judge: Judge) -> tuple[Done, int]:
         done, count = Done(), 0
         for result in self._store.select_results(self._run_id, suite, with_values=False):
-            if result.board in team and result.attempt == 1:
+            if self._counts_for(team, result.board) and result.attempt == 1:
                 done.add(result.vector)
                 count += 1
                 if result.outcome == "pass":
@@ -175,15 +179,20 @@ class Execution:
                     self._first_passes.setdefault(suite, result)
         return done, count
 
+    @property
+    def planned(self) -> int:
+        return sum(planned.count * len(self._teams(planned)) for planned in self._plan.suites)
+
     def shortfalls(self) -> list[str]:
         """Compare the plan with what the store holds, which is what the verdict rests on."""
-        answered: dict[tuple[str, str], int] = defaultdict(int)
-        for each in self._store.suites(self._run_id):
-            answered[each.suite, each.board] = each.passed + each.failed + each.expected_failures
-        problems = []
+        parts, problems = self._store.suites(self._run_id), []
         for planned in self._plan.suites:
             for team in self._teams(planned):
-                count = sum(answered[planned.suite.name, board] for board in team)
+                count = sum(
+                    part.passed + part.failed + part.expected_failures
+                    for part in parts
+                    if part.suite == planned.suite.name and self._counts_for(team, part.board)
+                )
                 # A soak's test of its own checker may add one failure to the plan.
                 count = min(count, planned.count) if self._request.soak else count
                 if count != planned.count and not (self.ran_out_of_time and count):

@@ -1,5 +1,6 @@
 """The user's list of vectors that are known to fail."""
 
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -12,7 +13,7 @@ MAX_LINES = 10_000
 class ExpectedFailures:
     """Each line is `SUITE VECTOR`, both globs. `#` starts a comment."""
 
-    def __init__(self, path: Path | None, suites: list[str]) -> None:
+    def __init__(self, path: Path | None, suites: Sequence[str]) -> None:
         self._vectors: dict[str, list[str]] = {}
         if path is None:
             return

@@ -2,6 +2,7 @@
 
 import shlex
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from threading import Lock
@@ -45,9 +46,10 @@ class Judge:
     """One for a whole run, shared by its workers. Each session brings a `Binding` of its own."""
 
     def __init__(
-        self, request: RunRequest, expected_failures: ExpectedFailures, explains: bool = True
+        self, request: RunRequest, suites: Sequence[str] = (), explains: bool = True
     ) -> None:
-        self._request, self._expected_failures = request, expected_failures
+        self._request = request
+        self._expected_failures = ExpectedFailures(request.expected_failures, suites)
         self._explainer = Explainer() if explains else None
         self._histories: WeakKeyDictionary[Binding, History] = WeakKeyDictionary()
         self._earlier_timings: dict[tuple[str, str], tuple[str, int]] = {}
@@ -70,7 +72,7 @@ class Judge:
         diffs, actual = _differences(exchange)
         is_right = not diffs and not answer.faults
         if is_right:
-            outcome, message, lead_in = self._promises(binding, board, name, answer.cycles)
+            outcome, message, lead_in = self.promises(binding, board, name, answer.cycles)
         else:
             outcome, message = _fault(trial, answer, diffs)
             lead_in = history.lead_in()
@@ -97,7 +99,7 @@ class Judge:
         return Result(suite, board, name, outcome, answer.cycles, compute_cycles, trial.attempt,
                       failure, answer.key_cycles)  # fmt: skip
 
-    def _promises(
+    def promises(
         self, binding: Binding, board: str, name: str, cycles: int
     ) -> tuple[Outcome, str, list[str]]:
         """Judge a right answer's time. The list names what must run first to show a breach."""
@@ -155,10 +157,17 @@ def _differences(exchange: Exchange) -> tuple[list[FieldDiff], Values]:
     return diffs, actual
 
 
+def fault_sentences(faults: int, cycles: int) -> list[str]:
+    """Say what the controller's supervisor saw."""
+    if faults & FAULT_HANG:
+        return [f"The core did not finish within the watchdog's {cycles} cycles."]
+    return [f"The core {rule}." for bit, rule in BROKEN_RULES.items() if faults & bit]
+
+
 def _fault(trial: Trial, answer: Answer, diffs: list[FieldDiff]) -> tuple[Outcome, str]:
+    broken = fault_sentences(answer.faults, answer.cycles)
     if answer.faults & FAULT_HANG:
-        return "hang", f"The core did not finish within the watchdog's {answer.cycles} cycles."
-    broken = [f"The core {rule}." for bit, rule in BROKEN_RULES.items() if answer.faults & bit]
+        return "hang", broken[0]
     sentences = [*map(_describe, diffs), *_first_wrong_pass(trial, diffs), *broken]
     return "mismatch" if diffs else "socket", " ".join(sentences)
 

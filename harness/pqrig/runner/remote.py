@@ -11,7 +11,6 @@ from typing import cast
 from pqrig.errors import BenchError, RequestError
 from pqrig.explain.timing import Tally
 from pqrig.records import FAILING_OUTCOMES, LinkStats, Result, SuiteInfo
-from pqrig.runner.expected_failures import ExpectedFailures
 from pqrig.runner.feed import Done, Feed
 from pqrig.runner.judge import Judge
 from pqrig.runner.plan import PlannedSuite, choose_suites, choose_targets
@@ -133,7 +132,7 @@ def _run_errand(
     """The results so far come back even with trouble, since one of them may be a failure."""
     request, target, planned = set_up(errand)
     names = [suite.name for suite in choose_suites(request)]
-    judge = Judge(request, ExpectedFailures(request.expected_failures, names))
+    judge = Judge(request, names)
     judge.tallies[errand.suite, errand.build_id] = timings = _Timings()
     if usual:
         judge.note_timing(usual.suite, usual.board, usual.vector, usual.cycles)

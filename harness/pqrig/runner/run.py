@@ -17,7 +17,6 @@ from pqrig.reports import run_report
 from pqrig.runner.binding import Binding
 from pqrig.runner.cycle_gate import Medians, judge_cycles, load_baseline
 from pqrig.runner.execution import Execution
-from pqrig.runner.expected_failures import ExpectedFailures
 from pqrig.runner.judge import Judge
 from pqrig.runner.observer import Observer
 from pqrig.runner.plan import Plan, choose_suites, choose_targets, make_plan
@@ -70,7 +69,7 @@ def _conduct(
 ) -> Report:
     began = time.monotonic()
     request = RunRequest.model_validate(info.request["options"])
-    judge = Judge(request, ExpectedFailures(request.expected_failures, [s.name for s in suites]))
+    judge = Judge(request, [suite.name for suite in suites])
     targets = choose_targets(request, observer.note)
     with ExitStack() as stack:
         stack.enter_context(_sole_writer(info.id))
@@ -84,7 +83,7 @@ def _conduct(
         if is_new:
             store.start_run(info)
         else:
-            _check_same_builds(store, info.id, plan)
+            _check_same_job(store, info.id, request, plan)
             store.reopen_run(info.id)
         if not request.local:
             stack.enter_context(publishing(store, info.id))
@@ -120,7 +119,11 @@ def _conclude(
     """Judge the run as a whole. The store turns any verdict into `fail` if a vector failed."""
     shortfalls = execution.shortfalls()
     verdict: Verdict = "error" if plan.troubles or shortfalls else "pass"
-    remarks = [*plan.troubles.values(), *shortfalls]
+    remarks = [
+        trouble if board in trouble or not request.boards else f"{board}: {trouble}"
+        for board, trouble in plan.troubles.items()
+    ]
+    remarks += shortfalls
     if execution.stopped_at_failure_limit:
         remarks.insert(0, f"Stopped at failure {request.max_failures}, as asked.")
     elif shortfalls:
@@ -128,7 +131,9 @@ def _conclude(
             remarks.insert(0, "Interrupted.")
         remarks.append(f"`pqrig resume {info.id[:8]}` runs the rest.")
     elif execution.ran_out_of_time:
-        remarks.append("The time budget ended the run.")
+        remarks.append(
+            f"The time budget ended the run, with {execution.planned:,} vectors planned."
+        )
 
     baseline: Medians | None = info.request["baseline"]
     if baseline is not None:
@@ -155,13 +160,23 @@ def _caveats(plan: Plan) -> list[str]:
     return [text.format(", ".join(sorted(names))) for text, names in sentences.items() if names]
 
 
-def _check_same_builds(store: Store, run_id: str, plan: Plan) -> None:
-    """One verdict is about one design."""
+def _check_same_job(store: Store, run_id: str, request: RunRequest, plan: Plan) -> None:
+    """One verdict is about one design, and work left undone must not just drop out of the plan."""
     now = {planned.suite.name: planned.identities for planned in plan.suites}
     for before in store.suites(run_id):
-        identity = now.get(before.suite, {}).get(before.board)
-        if identity is not None and identity.build_id != before.build_id:
-            raise RequestError(f"The core has changed since run {run_id}; start a new run.")
+        identities = now.get(before.suite, {})
+        if (identity := identities.get(before.board)) is not None:
+            if identity.build_id != before.build_id:
+                raise RequestError(f"The core has changed since run {run_id}; start a new run.")
+        elif not plan.troubles and (request.each_board or not identities):
+            raise RequestError(
+                f"{before.board} no longer runs {before.suite}, as it did in run {run_id}; "
+                "start a new run."
+            )
+    present = {board for identities in now.values() for board in identities} | set(plan.troubles)
+    for board in store.boards(run_id) if request.each_board else ():
+        if board.state == "error" and board.board not in present:
+            raise RequestError(f"Run {run_id} still needs {board.board}; start a new run.")
 
 
 @contextmanager

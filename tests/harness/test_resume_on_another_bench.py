@@ -1,0 +1,49 @@
+"""Resuming a run whose boards have changed since."""
+
+import pytest
+
+from pqrig import runner
+from pqrig.errors import RequestError
+from tests.harness.faulty_line import FaultyLine
+from tests.harness.runs import CASES, board, lab_file, outcomes, run
+
+COUNT = 1500
+
+
+@pytest.fixture
+def bench(tmp_path):
+    """Two boards, of which `dying` is unplugged in mid-run."""
+    with board() as good, board() as dying, FaultyLine(dying, tmp_path / "tty") as line:
+        line.after(20_000, line.unplug)
+        yield {"good": {"port": good.port}, "dying": {"port": line.path, "timeout_seconds": 0.3}}
+
+
+def test_a_dead_boards_vectors_are_not_run_again(tmp_path, bench):
+    report = run(boards=["*"], lab=lab_file(tmp_path, **bench), count=COUNT)
+    assert all(each["passed"] for each in report["suites"][0]["boards"])
+    assert report["message"].startswith("dying: ")
+
+    still_dead = runner.resume(report["id"])
+    assert (still_dead["verdict"], still_dead["passed"]) == ("error", CASES + COUNT)
+
+    lab_file(tmp_path, good=bench["good"])
+    taken_out = runner.resume(report["id"])
+    assert (taken_out["verdict"], taken_out["passed"]) == ("pass", CASES + COUNT)
+    assert len(outcomes(report["id"])) == CASES + COUNT
+
+
+def test_each_board_cannot_pass_by_dropping_a_board(tmp_path, bench):
+    report = run(boards=["*"], lab=lab_file(tmp_path, **bench), count=COUNT, each_board=True)
+    assert report["verdict"] == "error"
+    lab_file(tmp_path, good=bench["good"])
+    with pytest.raises(RequestError, match="dying no longer runs ledacrypt-v3/toy/decode"):
+        runner.resume(report["id"])
+
+
+def test_each_board_cannot_pass_by_dropping_one_that_never_answered(tmp_path, bench):
+    absent = {"port": str(tmp_path / "none"), "timeout_seconds": 0.1}
+    lab = lab_file(tmp_path, good=bench["good"], absent=absent)
+    report = run(boards=["*"], lab=lab, count=1, each_board=True)
+    lab_file(tmp_path, good=bench["good"])
+    with pytest.raises(RequestError, match="still needs absent"):
+        runner.resume(report["id"])
