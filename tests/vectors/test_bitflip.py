@@ -138,6 +138,16 @@ def test_cases_are_what_their_names_say(name, seed):
             assert ones_in(values["residual"]) == [int(found[1])]
 
 
+@pytest.mark.parametrize("name", ["ledacrypt-v3/c1", *(f"bike-v5.1/l{i}" for i in (1, 3, 5))])
+def test_a_weight_that_loses_its_top_bit_is_caught(name):
+    suite = get_suite(f"{name}/decode")
+    top = 1 << suite.settings.p.bit_length() - 1
+    table = [row for row in suite.settings.threshold_table if row[0] < top]
+    faulty = PlainDecoder(suite.settings, table=table + [(top + w, th) for w, th in table])
+    heavy = (suite.vector(1, case) for case in reversed(suite.cases) if case.startswith("heavy"))
+    assert any(faulty.solve(vector.inputs) != vector.expected for vector in heavy)
+
+
 def test_residual_stride_reaches_every_word():
     suite = get_suite("ledacrypt-v3/c1/decode", {"residual_stride": 32})
     spots = [int(name[13:]) for name in suite.cases if name.startswith("residual-bit-")]

@@ -132,6 +132,31 @@ def test_what_is_written_reads_back(tmp_path, name, file):
     assert list(read_vectors(suite, tmp_path / file)) == vectors
 
 
+def test_a_key_that_changes_and_comes_back_is_written_and_read(tmp_path):
+    suite, path = get_suite("ledacrypt-v3/toy/decode", SMALL), tmp_path / "v.jsonl"
+    other = {**VECTOR.inputs, "h": ((0, 1, 3), (10, 2, 5))}
+    inputs = [VECTOR.inputs, VECTOR.inputs, other, VECTOR.inputs]
+    vectors = [Vector(f'"{i}" \\ é', each, VECTOR.expected) for i, each in enumerate(inputs)]
+    write_vectors(suite, path, vectors)
+    lines = map(json.loads, path.read_text().splitlines())
+    assert [line["inputs"]["h"][1][2] for line in lines] == [4, 4, 5, 4]
+    assert list(read_vectors(suite, path)) == vectors
+
+
+def test_the_same_vectors_give_the_same_gzipped_file(tmp_path):
+    paths = tmp_path / "a.jsonl.gz", tmp_path / "b.jsonl.gz"
+    for path in paths:
+        write_vectors(get_suite("ledacrypt-v3/toy/decode", SMALL), path, [VECTOR])
+    assert paths[0].read_bytes() == paths[1].read_bytes()
+
+
+@pytest.mark.parametrize("expected", [{}, {"eror": b""}])
+def test_a_vector_that_compares_nothing_does_not_agree(expected):
+    suite = get_suite("ledacrypt-v3/toy/decode", SMALL)
+    with pytest.raises(RequestError, match="must expect one or more of error, fail"):
+        differing_fields(suite, Vector("one", VECTOR.inputs, expected))
+
+
 def test_values_are_stored_in_their_documented_form():
     suite = get_suite("ledacrypt-v3/toy/decode", SMALL)
     record = json.loads(LINE)

@@ -13,7 +13,7 @@ from pqrig_vectors import RequestError, get_suite, make_vectors
 from pqrig_vectors.files import dump_values, parse_values
 from pqrig_vectors.layout import bits_of
 from pqrig_vectors.mceliece.benes import apply_control_bits, control_bits
-from pqrig_vectors.mceliece.field import galois_field, is_irreducible, multiply_modulo
+from pqrig_vectors.mceliece.field import evaluate, galois_field, is_irreducible, multiply_modulo
 from pqrig_vectors.mceliece.keys import Attempt
 
 SEEDS = st.integers(0, 2**53 - 1)
@@ -54,6 +54,19 @@ def test_extension_laws(operands):
     assert np.array_equal(times(a, b), times(b, a))
     assert np.array_equal(times(times(a, b), c), times(a, times(b, c)))
     assert np.array_equal(times(a, b ^ c), times(a, b) ^ times(a, c))
+
+
+@given(st.sampled_from([0x25, 0x83, 0x1009]), st.data())
+def test_evaluation_equals_horners_rule(polynomial, data):
+    element = st.integers(0, 2 ** (polynomial.bit_length() - 1) - 1)
+    lower = data.draw(st.lists(element, min_size=1, max_size=20))
+    points = data.draw(st.lists(element, min_size=1, max_size=8))
+    expected = [1] * len(points)
+    for coefficient in reversed(lower):
+        terms = zip(expected, points, strict=True)
+        expected = [schoolbook(value, x, polynomial) ^ coefficient for value, x in terms]
+    values = evaluate(galois_field(polynomial), elements(*lower), elements(*points))
+    assert values.tolist() == expected
 
 
 def test_irreducible_polynomials_are_as_many_as_gauss_counted():
@@ -163,6 +176,7 @@ def test_a_failed_decode_expects_only_the_flag_and_planted_has_no_failures():
     assert get_suite(name).vector(1, "weight-t-minus-1").expected == {"fail": True}
     planted = make_vectors(get_suite(name, {"oracle": "planted"}), seed=1, cases="directed")
     assert [vector.expected["fail"] for vector in planted] == [False] * 5
+    assert "--set oracle=planted" in get_suite(name).advice_if_omitted("fail")
 
 
 def test_padding_cases_are_off_by_default():

@@ -70,6 +70,15 @@ def test_exactly_the_units_are_inverted(drawn):
     assert inverse is None or times(a, as_int(inverse), ring.p) == 1
 
 
+@given(primes, st.sets(st.integers(0, 1542), min_size=1, max_size=5))
+def test_inverting_with_long_runs_of_zeros(p, ones):
+    """These give quotients that are longer than a word."""
+    a = sum({1 << one % p for one in ones})
+    inverse = ring_of(p).invert(ring_of(p).from_int(a))
+    assert (inverse is None) == has_common_factor(1 << p | 1, a)
+    assert inverse is None or times(a, as_int(inverse), p) == 1
+
+
 @pytest.mark.parametrize("count", [0, 1, 2, 7])
 def test_inverting_a_batch(count):
     sparse = np.array([[i, 100 + 3 * i, 586 - i] for i in range(count)])

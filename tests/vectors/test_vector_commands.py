@@ -72,7 +72,7 @@ def test_the_first_commands_of_the_page(pqrig, tmp_path):
     for shown in "support", "3488 x 12-bit numbers", "max_attempts", "weight-t-minus-1":
         assert shown in printed[1]
     assert printed[3].startswith("All 116 vectors agree")
-    assert printed[5].startswith("All 2 vectors agree")
+    assert re.fullmatch(r"All 2 vectors agree with the model of \S+ in ct, ss\n", printed[5])
 
 
 def test_the_python_and_json_examples(tmp_path, monkeypatch):

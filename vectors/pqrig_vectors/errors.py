@@ -17,6 +17,13 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     return f" Did you mean {spellings[nearest[0]]}?" if nearest else ""
 
 
+def require_lower_case(names: Iterable[str], noun: str) -> None:
+    """What users type or save is matched in lower case, so another name could never be found."""
+    for name in names:
+        if name != name.lower():
+            raise RequestError(f"A scheme must name each {noun} in lower case, not {name!r}")
+
+
 def explain(error: ValidationError) -> str:
     """Put pydantic's findings on one line, each behind the key that it is about."""
     findings = []

@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from pqrig_vectors.errors import require_lower_case
+
 # Which of bytes, bool and tuples a value is follows from its field's kind, not from a static type.
 Value = Any
 Values = Mapping[str, Value]
@@ -85,6 +87,9 @@ class Field:
     source: str | None = None
     derive: Callable[[Value], Value] | None = None
     per_pass: bool = False
+
+    def __post_init__(self) -> None:
+        require_lower_case([self.name], "field")
 
     def value_in(self, values: Values) -> Value | None:
         """Return this field's value, or None if `values` has neither it nor its source."""

@@ -74,6 +74,12 @@ def trailing_zeros(typing: Any, word: Any) -> Any:
 
 
 @_operation
+def leading_zeros(typing: Any, word: Any) -> Any:
+    """The number of zeros above the highest one in a 64-bit word, or 64."""
+    return types.int64(types.uint64), lambda _, b, __, args: b.ctlz(args[0], ir.IntType(1)(0))
+
+
+@_operation
 def splat(typing: Any, word: Any) -> Any:
     """A `Wide` that holds `word` eight times."""
     return _wide(types.uint64), lambda _, builder, __, args: _repeat(builder, args[0])
@@ -108,6 +114,13 @@ def funnel(typing: Any, low: Any, high: Any, shift: Any) -> Any:
         return _call(builder, "llvm.fshr.v8i64", args[1], args[0], _repeat(builder, args[2]))
 
     return _wide(_wide, _wide, types.int64), emit
+
+
+@_operation
+def slide(typing: Any, below: Any, words: Any) -> Any:
+    """`words` moved up by one word, with the top word of `below` coming in."""
+    lanes = list(range(WIDE_WORDS - 1, 2 * WIDE_WORDS - 1))
+    return _wide(_wide, _wide), lambda _, b, __, args: _shuffle(b, args[0], args[1], lanes)
 
 
 @_operation

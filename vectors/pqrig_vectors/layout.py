@@ -160,7 +160,7 @@ class Packer:
                 np.put_along_axis(dense, np.array(value), 1, axis=1)
                 return dense
             case Bits():
-                ones = np.flatnonzero(bits_of(value))
+                ones = ones_of(value)
                 if len(ones) > shape.items:
                     raise NotRepresentableError(f"{len(ones)} ones exceed the {shape.items} slots")
                 items = np.full(shape.items, self._empty_slot)
@@ -200,6 +200,11 @@ class Packer:
 
 def bits_of(data: bytes) -> BitArray:
     return np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little")
+
+
+def ones_of(data: bytes) -> NDArray[np.int64]:
+    """The positions of the set bits. numpy searches booleans ten times faster than bytes."""
+    return np.flatnonzero(bits_of(data).view(bool))
 
 
 def _widen(bits: BitArray, length: int) -> BitArray:

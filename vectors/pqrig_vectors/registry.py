@@ -14,7 +14,7 @@ from pqrig_vectors.suite import Scheme, Suite
 
 @cache
 def _entries() -> dict[str, EntryPoint]:
-    return {entry.name: entry for entry in entry_points(group="pqrig.schemes")}
+    return {entry.name.lower(): entry for entry in entry_points(group="pqrig.schemes")}
 
 
 def scheme_names() -> list[str]:

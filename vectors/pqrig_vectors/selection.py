@@ -33,7 +33,13 @@ def with_traces(suite: Suite[Any], vector: Vector) -> Vector:
 
 def differing_fields(suite: Suite[Any], vector: Vector) -> list[str]:
     """Name the expected values that the model does not give for the vector's inputs."""
-    fields, answers = suite.fields_by_name("output"), suite.solve(vector.inputs)
+    fields = suite.fields_by_name("output")
+    if not vector.expected or vector.expected.keys() - fields.keys():
+        raise RequestError(
+            f"Vector {vector.name} must expect one or more of {', '.join(fields)}, "
+            f"not {', '.join(vector.expected) or 'nothing'}"
+        )
+    answers = suite.solve(vector.inputs)
     if any(fields[name].trace for name in vector.expected):
         answers = {**suite.trace(vector.inputs), **answers}
     differing = []

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, PositiveInt
 
-from pqrig_vectors.errors import RequestError, did_you_mean
+from pqrig_vectors.errors import RequestError, did_you_mean, require_lower_case
 from pqrig_vectors.fields import Field, Flag, Role, Values
 
 RANDOM_PREFIX = "random-"
@@ -85,6 +85,10 @@ class Suite(ABC, Generic[SettingsT]):
         """Models of cores with a common mistake, by what to tell the user, likeliest first."""
         return {}
 
+    def advice_if_omitted(self, name: str) -> str:
+        """A sentence for the user whose core lacks the only output that some vector expects."""
+        return ""
+
     def classify(self, vector: Vector) -> str | None:
         """Name the class of input that timing is reported by. Called for every vector: be quick."""
         return next(
@@ -148,3 +152,6 @@ class Scheme:
     sets: Mapping[str, Settings]
     operations: Mapping[str, type[Suite[Any]]]
     other_set: Callable[[str], Settings | None] = lambda name: None
+
+    def __post_init__(self) -> None:
+        require_lower_case([*self.sets, *self.operations], "set and operation")

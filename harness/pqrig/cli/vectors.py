@@ -40,8 +40,9 @@ def suites(
         if settings:
             raise RequestError("Name the suite that --set is for.")
         names = suite_names()
+        width = max(map(len, names))
         for name in names:
-            print(name.ljust(max(map(len, names))), signature(get_suite(name)), sep="  ")
+            print(name.ljust(width), signature(get_suite(name)), sep="  ")
         return
     # The name of a scheme or a set stands for all that is in it.
     for name in suite_names(f"{pattern.rstrip('/')}/*") or expand(pattern):
@@ -114,10 +115,8 @@ def make(
     suite = api.get_suite(name, assignments(settings))
     if source is None:
         seed = secrets.randbits(32) if seed is None else seed
-        vectors, origin = (
-            api.make_vectors(suite, seed=seed, count=count, cases=cases),
-            f"seed {seed}",
-        )
+        vectors = api.make_vectors(suite, seed=seed, count=count, cases=cases)
+        origin = f"seed {seed}"
     else:
         vectors, origin = api.read_vectors(suite, source), f"from {source}"
     if format is None and output.suffix.lower() == ".npz":
@@ -182,14 +181,16 @@ def check(
 
     suite = get_suite(name, assignments(settings))
     total = wrong = 0
+    compared: dict[str, object] = {}
     for vector in read_vectors(suite, path):
         with located(f"{path}, vector {vector.name}"):
             differing = differing_fields(suite, vector)
         total += 1
+        compared |= vector.expected
         wrong += bool(differing)
         if differing and wrong <= LISTED_DIFFERENCES:
             typer.echo(f"{vector.name}: the model differs in {', '.join(differing)}")
     if wrong:
         print(f"{wrong} of {total} vectors differ from the model of {suite.name}")
         raise typer.Exit(EXIT_FAIL)
-    print(f"All {total} vectors agree with the model of {suite.name}")
+    print(f"All {total} vectors agree with the model of {suite.name} in {', '.join(compared)}")

@@ -10,7 +10,7 @@ from pqrig_vectors.bitflip.kem import Part, QuasiCyclicKem, SecretKey
 from pqrig_vectors.errors import RequestError
 from pqrig_vectors.fields import Bits, Bytes, Positions, Value, Values
 from pqrig_vectors.kem import KemKinds
-from pqrig_vectors.layout import bits_of
+from pqrig_vectors.layout import ones_of
 from pqrig_vectors.ring.arithmetic import as_value
 from pqrig_vectors.ring.kernels import Words
 from pqrig_vectors.ring.sampling import Sample, sample_by_rejection, sample_by_scaling
@@ -117,7 +117,7 @@ class Bike(QuasiCyclicKem[BikeSettings]):
             case "sk", {"h": h, "sigma": sigma}:
                 return self.sk_from(h, sigma)
             case "sk", {"h0": h0, "h1": h1, "sigma": sigma}:
-                h = [np.flatnonzero(bits_of(block)) for block in (h0, h1)]
+                h = [ones_of(block) for block in (h0, h1)]
                 if any(len(block) != self.settings.v for block in h):
                     raise RequestError(
                         f"expected {self.settings.v} ones in each of h0 and h1, "

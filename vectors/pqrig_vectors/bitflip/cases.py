@@ -72,7 +72,7 @@ class Prober:
             **self._ordinary_keys(),
             **self._thresholds(),
             **self._residuals(),
-            "heavy-syndrome": self._heavy,
+            **self._heavy_cases(),
             **({"black-bits-in-gray-pass": self._black_again} if self.decoder.black_gray else {}),
         }
 
@@ -256,13 +256,24 @@ class Prober:
         faults = [with_threshold(self.decoder, slice(start, end), value) for value in wrong]
         return best(self._around_threshold(weight, seed, "row"), partial(self._exposes, faults))
 
-    def _heavy(self, seed: int) -> Probe:
-        """The lightest syndrome whose weight needs the top bit of its counter."""
+    def _heavy_cases(self) -> dict[str, Maker]:
+        """The lightest syndromes whose weight needs the top bit of its counter."""
         decoder, weight = self.decoder, 1 << self.p.bit_length() - 1
-        wrapped = with_threshold(decoder, slice(weight, None), decoder.lookup[0])
-        return best(
-            self._around_threshold(weight, seed, "heavy"), partial(self._exposes, [wrapped])
-        )
+        lowest = int(decoder.lookup[0])
+
+        def search(probes: Iterable[Probe]) -> Probe:
+            wrapped = with_threshold(decoder, slice(weight, None), lowest)
+            return best(probes, partial(self._exposes, [wrapped]))
+
+        cases: dict[str, Maker] = {
+            "heavy-syndrome": lambda seed: search(self._around_threshold(weight, seed, "heavy"))
+        }
+        # Where the model flips nothing, a wrapped weight may flip every bit and then flip all back.
+        if decoder.lookup[weight] > self.v:
+            cases["heavy-syndrome-low-counter"] = lambda seed: search(
+                self._with_counts(weight, [lowest - 1], seed, "low", i) for i in range(ATTEMPTS)
+            )
+        return cases
 
     def _masked(self, label: str, fault: Decoder, seed: int) -> Probe:
         """Counters come near the masked threshold only where the syndrome is light and crowded."""

@@ -9,7 +9,7 @@ from pqrig_vectors.bitflip.decoder import BlackGray, Decoder
 from pqrig_vectors.bitflip.search import BlackAlsoGray, black_gray_faults, schedule_faults
 from pqrig_vectors.bitflip.settings import CodeSettings
 from pqrig_vectors.fields import Values
-from pqrig_vectors.layout import bits_of
+from pqrig_vectors.layout import ones_of
 from pqrig_vectors.ring.arithmetic import as_value
 from pqrig_vectors.ring.kernels import Indices, Words
 from pqrig_vectors.suite import Pattern
@@ -57,7 +57,7 @@ def error_pattern(decoder: Decoder, columns: Indices, syndrome: Words) -> Patter
     ring = decoder.ring
 
     def labelled(label: str, bits: bytes) -> list[tuple[str, int]]:
-        return [(label, position) for position in np.flatnonzero(bits_of(bits)).tolist()]
+        return [(label, position) for position in ones_of(bits).tolist()]
 
     def assemble(parts: Sequence[tuple[str, int]]) -> Values:
         error, rest = (

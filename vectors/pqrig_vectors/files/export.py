@@ -12,9 +12,9 @@ from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, Literal
+from zipfile import ZipFile
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pqrig_vectors.errors import RequestError, did_you_mean
 from pqrig_vectors.fields import Bytes, Field, Flag, Kind, Numbers, Value
@@ -23,7 +23,7 @@ from pqrig_vectors.layout import Layout, NotRepresentableError, Packer
 from pqrig_vectors.suite import Suite, Vector
 
 Format = Literal["memh", "memb", "npz"]
-_CHUNK_BYTES = 1 << 20
+_CHUNK_BYTES = 1 << 17
 
 
 @dataclass
@@ -38,10 +38,24 @@ class _Array:
         self.spool.write(bytes(self.packer.size) if value is None else self.packer.pack(value))
         self.rows += 1
 
-    def words(self) -> NDArray[np.uint8]:
-        self.spool.flush()
-        shape = self.rows, self.packer.words, self.packer.layout.stride
-        return np.memmap(self.spool, np.uint8, "r", shape=shape)
+    def chunks(self) -> Iterator[bytes]:
+        self.spool.seek(0)
+        return iter(lambda: self.spool.read(_CHUNK_BYTES), b"")
+
+
+@dataclass
+class _Names:
+    spool: IO[str]
+    count: int = 0
+    longest: int = 1
+
+    def add(self, name: str) -> None:
+        print(name, file=self.spool)
+        self.count, self.longest = self.count + 1, max(self.longest, len(name))
+
+    def __iter__(self) -> Iterator[str]:
+        self.spool.seek(0)
+        return (line.removesuffix("\n") for line in self.spool)
 
 
 def find_field(suite: Suite[Any], name: str) -> Field:
@@ -78,21 +92,22 @@ def export_vectors(
             for name, array in arrays.items():
                 _write_memory(path / f"{name}.{format}", array, 4 if format == "memh" else 1)
             _write_index(path, names, arrays)
-    return len(names)
+    return names.count
 
 
 @contextmanager
 def _spooled(
     suite: Suite[Any], vectors: Iterable[Vector], layouts: Mapping[str, Layout], folder: Path
-) -> Iterator[tuple[list[str], dict[str, _Array]]]:
+) -> Iterator[tuple[_Names, dict[str, _Array]]]:
     fields = [find_field(suite, name) for name in layouts]
     per_key = [field for field in fields if field.per_key]
-    names: list[str] = []
+    _require_free_names(fields)
     arrays: dict[str, _Array] = {}
     with ExitStack() as stack:
+        names = _Names(stack.enter_context(TemporaryFile("w+", encoding="utf-8", dir=folder)))
 
         def add(name: str, kind: Kind, layout: Layout, value: Value | None) -> None:
-            with located(f"vector {names[-1]}, field {name}"):
+            with located(f"vector {vector.name}, field {name}"):
                 if name not in arrays:
                     spool = stack.enter_context(TemporaryFile(dir=folder))
                     arrays[name] = _Array(Packer(kind, layout), spool)
@@ -103,7 +118,7 @@ def _spooled(
 
         word, bit, last_key, keys = Layout(width=32), Layout(width=1), None, 0
         for vector in vectors:
-            names.append(vector.name)
+            names.add(vector.name)
             key = [field.value_in(vector.inputs) for field in per_key]
             is_new, last_key = key != last_key, key
             keys += is_new
@@ -118,39 +133,57 @@ def _spooled(
                     add(f"{field.name}_given", Flag(), bit, value is not None)
                 if isinstance(field.kind, Bytes) and field.kind.variable:
                     add(f"{field.name}_length", Numbers(1, 32), word, (len(value or b""),))
-        if not names:
+        if not names.count:
             raise RequestError("There are no vectors to write")
         yield names, arrays
 
 
-def _write_npz(path: Path, names: list[str], arrays: Mapping[str, _Array]) -> None:
-    members: dict[str, Any] = {"names": np.array(names)}
-    for name, array in arrays.items():
-        words, stride = array.words(), array.packer.layout.stride
-        members[name] = words.view(f"<u{stride}")[..., 0] if stride <= 8 else words
-    with replacing(path) as partial, partial.open("wb") as file:
-        np.savez(file, **members)
+def _require_free_names(fields: list[Field]) -> None:
+    """An added scheme's field could otherwise share an array with the export's own records."""
+    taken = {"key", "names"} | {f"{f.name}_{what}" for f in fields for what in ("given", "length")}
+    for field in fields:
+        if field.name in taken:
+            raise RequestError(f"Cannot export the field {field.name}: an export uses that name")
+
+
+def _write_npz(path: Path, names: _Names, arrays: Mapping[str, _Array]) -> None:
+    """As `numpy.savez` does, but that needs every array in memory."""
+    with replacing(path) as partial, ZipFile(partial, "w") as archive:
+
+        def write(name: str, dtype: str, shape: tuple[int, ...], data: Iterable[bytes]) -> None:
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                header = {"descr": dtype, "fortran_order": False, "shape": shape}
+                np.lib.format.write_array_header_1_0(member, header)
+                member.writelines(data)
+
+        padded = (name.ljust(names.longest, "\0").encode("utf-32-le") for name in names)
+        write("names", f"<U{names.longest}", (names.count,), padded)
+        for name, array in arrays.items():
+            shape, stride = (array.rows, array.packer.words), array.packer.layout.stride
+            if stride <= 8:
+                write(name, f"<u{stride}", shape, array.chunks())
+            else:
+                write(name, "u1", (*shape, stride), array.chunks())
 
 
 def _write_memory(path: Path, array: _Array, digit_bits: int) -> None:
     layout = array.packer.layout
     digits = -(-layout.width // digit_bits)
-    shifts = np.arange(0, 8, digit_bits, dtype=np.uint8)
-    alphabet = np.frombuffer(b"0123456789abcdef", np.uint8)
-    array.spool.seek(0)
-    with writing(path) as file:
-        while chunk := array.spool.read(_CHUNK_BYTES):
-            values = np.frombuffer(chunk, np.uint8)[:, None] >> shifts & (1 << digit_bits) - 1
-            words = values.reshape(len(chunk) // layout.stride, -1)[:, digits - 1 :: -1]
-            lines = np.pad(alphabet[words], ((0, 0), (0, 1)), constant_values=ord("\n"))
-            file.write(lines.tobytes().decode())
+    pattern = "{:02x}" if digit_bits == 4 else "{:08b}"
+    spellings = np.array([pattern.format(byte) for byte in range(256)], "S")
+    with replacing(path) as partial, partial.open("wb") as file:
+        for chunk in array.chunks():
+            words = np.frombuffer(chunk, np.uint8).reshape(-1, layout.stride)
+            lines = np.full((len(words), digits + 1), ord("\n"), np.uint8)
+            lines[:, :-1] = spellings.take(words[:, ::-1]).view(np.uint8)[:, -digits:]
+            file.write(lines.data)
 
 
-def _write_index(folder: Path, names: list[str], arrays: Mapping[str, _Array]) -> None:
+def _write_index(folder: Path, names: _Names, arrays: Mapping[str, _Array]) -> None:
     with writing(folder / "names.txt") as file:
         file.writelines(f"{name}\n" for name in names)
     with writing(folder / "sizes.vh") as file:
-        print(f"localparam integer VECTORS = {len(names)};", file=file)
+        print(f"localparam integer VECTORS = {names.count};", file=file)
         for name, array in arrays.items():
             packer = array.packer
             sizes = {"WIDTH": packer.layout.width, "WORDS": packer.words, "ROWS": array.rows}

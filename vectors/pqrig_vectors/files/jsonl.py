@@ -1,19 +1,23 @@
 """Our own vector file: one JSON object a line. Every later release must read what this writes."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import dropwhile
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from pqrig_vectors.errors import RequestError, did_you_mean
+from pqrig_vectors.fields import Field, Values
 from pqrig_vectors.files.text import format_of, located, numbered_lines, writing
-from pqrig_vectors.files.values import dump_values, parse_values, unexpected
+from pqrig_vectors.files.values import dump_value, parse_values, unexpected
 from pqrig_vectors.suite import Suite, Vector
 
 KEYS = ("name", "suite", "inputs", "expected")
 MAX_NAME = 200
+# For each per-key field, its last value and what that was converted to.
+_LastKey = dict[str, tuple[Any, Any]]
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def write_vectors(suite: Suite[Any], path: str | PathLike[str], vectors: Iterable[Vector]) -> int:
@@ -21,29 +25,45 @@ def write_vectors(suite: Suite[Any], path: str | PathLike[str], vectors: Iterabl
     path = Path(path)
     if format_of(path) == ".rsp":
         raise RequestError(f"Cannot write {path}: .rsp files come from `pqrig kat`. Use .jsonl")
-    written = 0
+    written, last_key = 0, _LastKey()
     with writing(path) as file:
         for vector in vectors:
-            record = {
-                "name": vector.name,
-                "suite": suite.name,
-                "inputs": dump_values(suite, vector.inputs, "input"),
-                "expected": dump_values(suite, vector.expected, "output"),
-            }
-            print(json.dumps(record, separators=(",", ":")), file=file)
+            file.write(
+                f'{{"name":{_to_json(vector.name)},"suite":{_to_json(suite.name)},"inputs":{{'
+            )
+            file.writelines(_members(suite.fields_by_name("input"), vector.inputs, last_key))
+            file.write('},"expected":{')
+            file.writelines(_members(suite.fields_by_name("output"), vector.expected, last_key))
+            file.write("}}\n")
             written += 1
         if not written:
             raise RequestError(f"There are no vectors to write to {path}")
     return written
 
 
+def _members(fields: Mapping[str, Field], values: Values, last_key: _LastKey) -> Iterator[str]:
+    """Yield an object's members in pieces. A key may be a megabyte, so it is converted once."""
+    for index, (name, value) in enumerate(values.items()):
+        yield f"{',' if index else ''}{_to_json(name)}:"
+        if name in last_key and last_key[name][0] == value:
+            yield last_key[name][1]
+            continue
+        dumped = dump_value(fields[name].kind, value)
+        # Hex needs no escapes, and the search for them would take longer than all the rest.
+        text = f'"{dumped}"' if isinstance(dumped, str) else _to_json(dumped)
+        if fields[name].per_key:
+            last_key[name] = value, text
+        yield text
+
+
 def read_jsonl(suite: Suite[Any], path: Path) -> Iterator[tuple[int, Vector]]:
+    last_key = _LastKey()
     # A title above the vectors has no JSON in it.
     for number, text in dropwhile(
         lambda line: set(line[1]).isdisjoint('{}["'), numbered_lines(path)
     ):
         with located(f"{path}, line {number}"):
-            vector = _parse_vector(suite, _parse_json(text), f"line-{number}")
+            vector = _parse_vector(suite, _parse_json(text), f"line-{number}", last_key)
         yield number, vector
 
 
@@ -70,7 +90,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-def _parse_vector(suite: Suite[Any], record: Any, default_name: str) -> Vector:
+def _parse_vector(suite: Suite[Any], record: Any, default_name: str, last_key: _LastKey) -> Vector:
     if not isinstance(record, dict):
         raise unexpected("one JSON object on each line", record)
     for key in record:
@@ -85,7 +105,7 @@ def _parse_vector(suite: Suite[Any], record: Any, default_name: str) -> Vector:
             raise RequestError(f'"{key}" must be an object with at least one field')
     return Vector(
         _parse_name(record.get("name", default_name)),
-        parse_values(suite, record["inputs"], "input"),
+        parse_values(suite, record["inputs"], "input", last_key),
         parse_values(suite, record["expected"], "output"),
     )
 

@@ -5,6 +5,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import TextIOWrapper
 from pathlib import Path
 from typing import TextIO
 
@@ -71,14 +72,12 @@ def replacing(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def writing(path: Path) -> Iterator[TextIO]:
-    with replacing(path) as partial:
-        if _is_gzipped(path):
-            # Hex of random bytes gains next to nothing from the slower levels.
-            with gzip.open(partial, "wt", 1, encoding="utf-8", newline="\n") as file:
-                yield file
-        else:
-            with partial.open("w", encoding="utf-8", newline="\n") as file:
-                yield file
+    with replacing(path) as partial, partial.open("wb") as file:
+        # Hex of random bytes gains next to nothing from the slower levels. With no name or time in
+        # its header, the same vectors give the same file.
+        stream = gzip.GzipFile("", "wb", 1, file, mtime=0) if _is_gzipped(path) else file
+        with TextIOWrapper(stream, encoding="utf-8", newline="\n") as text:
+            yield text
 
 
 def _reason(error: Exception) -> str:

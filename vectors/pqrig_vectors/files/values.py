@@ -11,7 +11,7 @@ from pqrig_vectors.errors import RequestError, did_you_mean
 from pqrig_vectors.fields import Bits, Bytes, Flag, Kind, Numbers, Positions, Role, Value, Values
 from pqrig_vectors.files.text import located
 from pqrig_vectors.kem import KemSuite
-from pqrig_vectors.layout import bits_of
+from pqrig_vectors.layout import ones_of
 from pqrig_vectors.suite import Suite
 
 _JSON_NAMES = {str: "text", list: "a list", dict: "an object", bool: "a boolean"}
@@ -19,13 +19,13 @@ _JSON_NAMES = {str: "text", list: "a list", dict: "an object", bool: "a boolean"
 
 def dump_values(suite: Suite[Any], values: Values, role: Role) -> dict[str, Any]:
     fields = suite.fields_by_name(role)
-    return {name: _dump(fields[name].kind, value) for name, value in values.items()}
+    return {name: dump_value(fields[name].kind, value) for name, value in values.items()}
 
 
-def _dump(kind: Kind, value: Value) -> Any:
+def dump_value(kind: Kind, value: Value) -> Any:
     match kind:
         case Bits() if kind.weight is not None:
-            return _ones(value)
+            return ones_of(value).tolist()
         case Bits() | Bytes():
             return value.hex()
         case Positions():
@@ -35,10 +35,16 @@ def _dump(kind: Kind, value: Value) -> Any:
     return bool(value)
 
 
-def parse_values(suite: Suite[Any], mapping: Mapping[str, Any], role: Role) -> Values:
+def parse_values(
+    suite: Suite[Any],
+    mapping: Mapping[str, Any],
+    role: Role,
+    last_key: dict[str, tuple[Any, Value]] | None = None,
+) -> Values:
     """Read values from their JSON form, or raise `RequestError` naming the field.
 
     Inputs come back complete and whole, even if given as parts. Outputs come back as given.
+    `last_key` remembers both forms of the per-key fields, so that a repeated key is parsed once.
     """
     fields = suite.fields_by_name(role)
     values = {}
@@ -48,8 +54,13 @@ def parse_values(suite: Suite[Any], mapping: Mapping[str, Any], role: Role) -> V
                 f"{suite.name} has no {role} {name[:80]!r}; it has {', '.join(fields)}."
                 f"{did_you_mean(name[:80], fields)}"
             )
+        if last_key and name in last_key and last_key[name][0] == raw:
+            values[name] = last_key[name][1]
+            continue
         with located(f"field {name}"):
             values[name] = parse_value(fields[name].kind, raw)
+        if last_key is not None and fields[name].per_key:
+            last_key[name] = raw, values[name]
     if role == "input":
         return whole_inputs(suite, values)
     _check_parts(suite, values, role)
@@ -157,7 +168,7 @@ def _parse_blocks(raw: Any, kind: Positions) -> tuple[tuple[int, ...], ...]:
             if isinstance(block, list):
                 ones = _parse_positions(block, kind.length)
             else:
-                ones = tuple(_ones(_parse_bits(block, kind.length)))
+                ones = tuple(ones_of(_parse_bits(block, kind.length)).tolist())
             if len(ones) != kind.weight:
                 raise RequestError(f"expected {kind.weight} positions, got {len(ones)}")
             blocks.append(ones)
@@ -179,11 +190,6 @@ def _parse_numbers(raw: Any, bound: int, noun: str) -> tuple[int, ...]:
         if type(item) is not int or not 0 <= item < bound:
             raise unexpected(f"each {noun} to be a whole number from 0 to {bound - 1}", item)
     return tuple(raw)
-
-
-def _ones(data: bytes) -> list[int]:
-    ones: list[int] = np.flatnonzero(bits_of(data)).tolist()
-    return ones
 
 
 def unexpected(wanted: str, raw: Any) -> RequestError:

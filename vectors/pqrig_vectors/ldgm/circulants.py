@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from pqrig_vectors.intrinsics import kernel
+from pqrig_vectors.intrinsics import WIDE_BYTES, WIDE_WORDS, kernel, load, store
 from pqrig_vectors.layout import BitArray
 from pqrig_vectors.ring.kernels import Indices, Words
 
@@ -51,20 +51,38 @@ def _inverse(element: int, p: int) -> int | None:
 
 
 @kernel
-def _add_multiples(rows: Words, factors: BitArray, twice: Words) -> None:
-    """Add to each row its factor times the row that `twice` holds two copies of."""
-    p, size = factors.shape[1], rows.shape[1]
-    for index in range(len(rows)):
-        row = rows[index]
+def _add_multiples(
+    rows: Words, factors: BitArray, row: Words, twice: Words, starts: Indices
+) -> None:
+    """Add to each of `rows` its factor times `row`. `twice` and `starts` are scratch."""
+    p, words, span = factors.shape[1], row.shape[0], row.shape[1]
+    live = 0
+    for word in range(words):
+        # Words of columns that are done, or that are not reached yet, are zero.
+        used = np.uint64(0)
         for power in range(p):
-            if factors[index, power]:
-                rotated = twice[(p - power) * (size // p) :]
-                for word in range(size):
-                    row[word] ^= rotated[word]
+            twice[word, power] = twice[word, p + power] = row[word, power]
+            used |= row[word, power]
+        starts[p + live] = word
+        live += used != 0
+    for index in range(len(rows)):
+        terms = 0
+        for power in range(p):
+            starts[terms] = 8 * (p - power)
+            terms += factors[index, power]
+        for i in range(live if terms else 0):
+            source, target = twice[starts[p + i]], rows[index, starts[p + i]]
+            for at in range(0, 8 * span, WIDE_BYTES):
+                total = load(target, at)
+                for term in range(terms):
+                    total = total ^ load(source, starts[term] + at)
+                store(target, at, total)
 
 
 def _add_to(rows: Words, factors: BitArray, row: Words) -> None:
-    _add_multiples(rows.reshape(len(rows), -1), factors, np.tile(row.ravel(), 2))
+    p, (words, span) = factors.shape[1], row.shape
+    twice, starts = np.zeros((words, p + span), np.uint64), np.empty(p + words, np.int64)
+    _add_multiples(rows, factors, row, twice, starts)
 
 
 def last_columns_of_inverse(matrix: Sequence[Indices], p: int, count: int) -> BitArray | None:
@@ -74,16 +92,18 @@ def last_columns_of_inverse(matrix: Sequence[Indices], p: int, count: int) -> Bi
     with all singular ones.
     """
     size = len(matrix)
-    # Plane t of a row has coefficient t of all its blocks, so multiplying by x rotates the planes.
-    planes = np.zeros((size, p, (size + count + 63) // 64), np.uint64)
-    octets = planes.view(np.uint8)
+    # Entry [row, word, t] has coefficient t of 64 blocks, so multiplying by x rotates the last
+    # axis. That axis is padded to whole `Wide`s, with words that mean nothing.
+    span = WIDE_WORDS * -(-p // WIDE_WORDS)
+    planes = np.zeros((size, (size + count + 63) // 64, span), np.uint64)
     for row, ones in enumerate(matrix):
         if row >= size - count:
             ones = np.append(ones, (row + count) * p)  # the right-hand side
         blocks, powers = np.divmod(ones, p)
-        np.bitwise_xor.at(octets[row], (powers, blocks // 8), (1 << blocks % 8).astype(np.uint8))
+        np.bitwise_xor.at(planes[row], (blocks // 64, powers), 1 << blocks.astype(np.uint64) % 64)
+    octets = planes.view(np.uint8).reshape(*planes.shape, 8)[:, :, :p]
     for column in range(size):
-        factors = (octets[:, :, column // 8] >> column % 8 & 1).astype(np.uint8)
+        factors = (octets[:, column // 64, :, column % 64 // 8] >> column % 8 & 1).astype(np.uint8)
         for pivot in range(column, size):
             element = int.from_bytes(np.packbits(factors[pivot], bitorder="little"), "little")
             if inverse := _inverse(element, p):
@@ -92,7 +112,7 @@ def last_columns_of_inverse(matrix: Sequence[Indices], p: int, count: int) -> Bi
             return None
         scaled = np.zeros_like(planes[:1])
         _add_to(scaled, np.array([[inverse >> t & 1 for t in range(p)]], np.uint8), planes[pivot])
-        _add_to(planes, factors, scaled)
+        _add_to(planes, factors, scaled[0])
         planes[pivot], planes[column] = planes[column], scaled[0]
-    bits = np.unpackbits(octets, axis=2, count=size + count, bitorder="little")
+    bits = np.unpackbits(octets.swapaxes(1, 2).reshape(size, p, -1), 2, size + count, "little")
     return np.ascontiguousarray(bits[:, :, size:].transpose(2, 0, 1))

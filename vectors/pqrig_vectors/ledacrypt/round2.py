@@ -2,11 +2,10 @@
 
 from typing import Self
 
-import numpy as np
 import pydantic
 
 from pqrig_vectors.fields import Bits, Field, Values
-from pqrig_vectors.layout import bits_of
+from pqrig_vectors.layout import ones_of
 from pqrig_vectors.ring.kernels import Words
 from pqrig_vectors.ring.operands import BlockSettings, OperandSuite
 from pqrig_vectors.ring.suites import DENSE_EDGES, Edges
@@ -57,7 +56,7 @@ class KemEncrypt(Encrypt):
     def solve(self, inputs: Values) -> Values:
         ring, n0 = self.ring, self.settings.n0
         pk, error = self.read(inputs, "pk", n0 - 1), self.read(inputs, "error", n0)
-        syndrome = ring.dot_error(pk, np.flatnonzero(bits_of(inputs["error"]).view(bool)))
+        syndrome = ring.dot_error(pk, ones_of(inputs["error"]))
         return {"syndrome": ring.to_bytes(syndrome ^ error[-1])}
 
 

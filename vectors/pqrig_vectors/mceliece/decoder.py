@@ -1,5 +1,6 @@
 """The Goppa decoder: double-sized syndrome, Berlekamp-Massey, root search, then both checks."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from pqrig_vectors.errors import RequestError
 from pqrig_vectors.intrinsics import kernel
-from pqrig_vectors.layout import bits_of
+from pqrig_vectors.layout import ones_of
 from pqrig_vectors.mceliece.field import Elements, GaloisField, evaluate, read_words
 from pqrig_vectors.mceliece.keys import SecretKey
 from pqrig_vectors.mceliece.settings import McElieceSettings
@@ -36,34 +37,40 @@ class Decoder:
         self._weights = self.field.invert(self.field.multiply(values, values))
 
     def decode(self, ct: bytes) -> Decoded:
-        t = self.settings.t
-        syndrome = self._syndrome(np.flatnonzero(bits_of(ct)[: self.settings.mt]))
+        t, ones = self.settings.t, ones_of(ct)
+        syndrome = np.bitwise_xor.reduce(self._leading_columns[ones[ones < self.settings.mt]])
         locator = _berlekamp_massey(self.field, syndrome)[::-1].copy()
         roots = np.flatnonzero(evaluate(self.field, locator[:t], self.support) == 0)
-        valid = len(roots) == t and np.array_equal(self._syndrome(roots), syndrome)
+        valid = len(roots) == t and np.array_equal(
+            np.bitwise_xor.reduce(self._columns(roots)), syndrome
+        )
         return Decoded(syndrome, locator, roots, valid)
 
-    def _syndrome(self, ones: Indices) -> Elements:
-        return _power_sums(self.field, self._weights[ones], self.support[ones], 2 * self.settings.t)
+    @cached_property
+    def _leading_columns(self) -> Elements:
+        return self._columns(np.arange(self.settings.mt))
+
+    def _columns(self, positions: Indices) -> Elements:
+        """The syndrome of each position alone."""
+        columns = np.empty((len(positions), 2 * self.settings.t), np.uint16)
+        columns[:, 0] = self._weights[positions]
+        _continue_powers(self.field, columns, self.support[positions])
+        return columns
 
 
 @kernel
-def _power_sums(field: GaloisField, terms: Elements, points: Elements, count: int) -> Elements:
-    log, exp = field
-    sums = np.zeros(count, np.uint16)
-    for i in range(count):
-        total = 0
+def _continue_powers(field: GaloisField, rows: Elements, points: Elements) -> None:
+    """Make each entry of a row the one before it times the row's point."""
+    log, exp, _ = field
+    for i in range(1, rows.shape[1]):
         for j in range(len(points)):
-            total ^= terms[j]
-            terms[j] = exp[log[terms[j]] + log[points[j]]]
-        sums[i] = total
-    return sums
+            rows[j, i] = exp[log[rows[j, i - 1]] + log[points[j]]]
 
 
 @kernel
 def _berlekamp_massey(field: GaloisField, syndrome: Elements) -> Elements:
     """Return the connection polynomial's coefficients up to degree t."""
-    log, exp = field
+    log, exp, _ = field
     t = len(syndrome) // 2
     connection, previous = np.zeros(t + 1, np.uint16), np.zeros(t + 1, np.uint16)
     connection[0] = previous[1] = last_discrepancy = 1

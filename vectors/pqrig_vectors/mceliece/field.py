@@ -18,6 +18,8 @@ class GaloisField(NamedTuple):
 
     log: NDArray[np.uint32]
     exp: Elements
+    # Row k has, at every element, the polynomial whose roots are 0 to 2^k - 1 and that is 1 at 2^k.
+    subspaces: Elements
 
     def multiply(self, a: Elements, b: Elements) -> Elements:
         product: Elements = self.exp[self.log[a] + self.log[b]]
@@ -45,8 +47,18 @@ def galois_field(polynomial: int) -> GaloisField | None:
         if len(set(powers) - {0}) == q - 1:
             log = np.full(q, 2 * (q - 1), np.uint32)
             log[powers] = np.arange(q - 1)
-            return GaloisField(log, np.array(2 * powers + [0] * 2 * q, np.uint16))
+            exp = np.array(2 * powers + [0] * 2 * q, np.uint16)
+            return _with_subspaces(GaloisField(log, exp, np.zeros((m, q), np.uint16)))
     return None
+
+
+def _with_subspaces(field: GaloisField) -> GaloisField:
+    rows = field.subspaces
+    rows[0] = np.arange(len(field.log))
+    for k in range(1, len(rows)):
+        values = field.multiply(rows[k - 1], rows[k - 1] ^ 1)
+        rows[k] = field.multiply(values, field.invert(values[1 << k]))
+    return field
 
 
 def read_words(data: bytes, m: int) -> Elements:
@@ -55,22 +67,45 @@ def read_words(data: bytes, m: int) -> Elements:
     return words & np.uint16((1 << m) - 1)
 
 
-@kernel
 def evaluate(field: GaloisField, lower: Elements, points: Elements) -> Elements:
     """Evaluate at each point the monic polynomial whose other coefficients are `lower`."""
-    log, exp = field
-    values = np.zeros(len(points), np.uint16)
-    for degree in range(len(lower), -1, -1):
-        coefficient = lower[degree] if degree < len(lower) else 1
-        for j in range(len(points)):
-            values[j] = exp[log[values[j]] + log[points[j]]] ^ coefficient
-    return values
+    values = np.ones(len(field.log), np.uint16)
+    _evaluate_everywhere(field, lower, len(lower).bit_length(), values)
+    return values.take(points)
+
+
+@kernel
+def _evaluate_everywhere(
+    field: GaloisField, lower: Elements, levels: int, values: Elements
+) -> None:
+    """Lin, Chung and Han's additive FFT. `values` starts as ones; the degree is below 2^levels.
+
+    Horner's rule gives the first 2^levels values, and the inverse transform turns those into
+    coefficients in the transform's basis.
+    """
+    log, exp, subspaces = field
+    size = 1 << levels
+    for degree in range(len(lower) - 1, -1, -1):
+        for x in range(size):
+            values[x] = exp[log[values[x]] + log[x]] ^ lower[degree]
+    for k in range(levels):
+        for j in range(size // 2):
+            x = j + (j & -(1 << k))
+            values[x + (1 << k)] ^= values[x]
+            values[x] ^= exp[log[values[x + (1 << k)]] + log[subspaces[k, x]]]
+    for x in range(size, len(values)):
+        values[x] = values[x & size - 1]
+    for k in range(levels - 1, -1, -1):
+        for j in range(len(values) // 2):
+            x = j + (j & -(1 << k))
+            values[x] ^= exp[log[values[x + (1 << k)]] + log[subspaces[k, x]]]
+            values[x + (1 << k)] ^= values[x]
 
 
 @kernel
 def multiply_modulo(field: GaloisField, a: Elements, b: Elements, modulus: Elements) -> Elements:
     """Multiply in GF(q)[y] modulo the monic polynomial whose other coefficients are `modulus`."""
-    log, exp = field
+    log, exp, _ = field
     t = len(modulus)
     product = np.zeros(2 * t, np.uint16)
     for i in range(t):
@@ -91,7 +126,7 @@ def multiply_modulo(field: GaloisField, a: Elements, b: Elements, modulus: Eleme
 @kernel
 def _solve(field: GaloisField, system: Elements) -> int:
     """Leave the solution in the last column. Return how many pivots were zero, or -1."""
-    log, exp = field
+    log, exp, _ = field
     t, swaps = len(system), 0
     logs = np.zeros(t + 1, np.uint32)
     for i in range(t):

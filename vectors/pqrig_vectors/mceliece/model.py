@@ -13,7 +13,7 @@ from pqrig_vectors.errors import RequestError
 from pqrig_vectors.fields import Bytes, Value, Values
 from pqrig_vectors.intrinsics import WIDE_BYTES, kernel, load, splat, store
 from pqrig_vectors.kem import Draw, Kem, KemKinds, KeyPair
-from pqrig_vectors.layout import bits_of
+from pqrig_vectors.layout import ones_of
 from pqrig_vectors.mceliece import matrix
 from pqrig_vectors.mceliece.decoder import Decoder, Indices
 from pqrig_vectors.mceliece.keys import DELTA_SIZE, UNMOVED, SecretKey, attempts, bit_reversal
@@ -153,7 +153,7 @@ class McEliece(Kem[McElieceSettings]):
         if name == "ct" and given >= ({"c0", "c1"} if settings.confirmation else {"c0"}):
             return (parts["c0"] + parts.get("c1", b"")).ljust(self.kinds.ct.size, b"\0")
         if name == "random" and "error" in parts:
-            ones = np.flatnonzero(bits_of(parts["error"]))
+            ones = ones_of(parts["error"])
             if len(ones) != settings.t:
                 raise RequestError(f"expected {settings.t} positions in error, got {len(ones)}")
             return ones.astype("<u2").tobytes().ljust(2 * settings.tau, b"\0")

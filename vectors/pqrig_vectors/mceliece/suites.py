@@ -144,6 +144,11 @@ class Decode(_Decoding):
         error = self.model.decode(inputs["sk"], inputs["ct"])
         return {"fail": True} if error is None else {"error": error, "fail": False}
 
+    def advice_if_omitted(self, name: str) -> str:
+        if name != "fail" or self.settings.oracle == "planted":
+            return ""
+        return "For a core with no fail output, --set oracle=planted leaves out such vectors."
+
     def trace(self, inputs: Values) -> Values:
         return super().trace(inputs) if self.settings.oracle == "model" else {}
 

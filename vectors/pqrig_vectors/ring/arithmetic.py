@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field
 from pqrig_vectors.errors import RequestError
 from pqrig_vectors.intrinsics import WIDE_WORDS
 from pqrig_vectors.ring import kernels
+from pqrig_vectors.ring.euclid import inverse_modulo
 from pqrig_vectors.ring.kernels import Indices, Words
 
 MAX_P = 1 << 20
@@ -129,14 +130,7 @@ class Ring:
         return result
 
     def invert(self, poly: Words) -> Words | None:
-        """Return the inverse, poly^(2^(p-1) - 2) by Itoh and Tsujii's chain, if there is one."""
-        chain, length = poly, 1  # chain = poly^(2^length - 1)
-        for bit in f"{self.p - 2:b}"[1:]:
-            chain, length = self.mul(self.power(chain, length), chain), 2 * length
-            if bit == "1":
-                chain, length = self.mul(self.power(chain, 1), poly), length + 1
-        inverse = self.power(chain, 1)
-        return inverse if np.array_equal(self.mul(inverse, poly), self.from_int(1)) else None
+        return inverse_modulo(poly, self.p)
 
     def has_inverse(self, poly: Words) -> bool:
         if two_is_primitive(self.p):
@@ -146,7 +140,6 @@ class Ring:
 
     def invert_all(self, sparse: Indices) -> list[Words]:
         """Invert each row of `sparse`, with one inversion in all and only sparse products."""
-
         table, running = self.new_table(), self.zeros(2)
 
         def times(poly: Words, factors: Indices) -> Words:
@@ -162,7 +155,7 @@ class Ring:
 
         if not len(sparse):
             return []
-        inverse = self.invert(times(self.from_int(1), sparse))
+        inverse = self.invert(times(self.from_positions(sparse[0])[0], sparse[1:]))
         if inverse is None:
             raise RequestError(f"the key has no inverse modulo x^{self.p} + 1")
         return share_out(inverse, sparse)
