@@ -1,6 +1,6 @@
 """The Classic McEliece model beside liboqs, in CPU time on one core.
 
-    LIBOQS=path/to/liboqs.so python tests/benchmarks/bench_mceliece_models.py [SET...]
+    [LIBOQS=path/to/liboqs.so] python tests/benchmarks/bench_mceliece_models.py [SET...]
 
 Both sides get the same key seeds, so both make the same failed attempts.
 """
@@ -39,19 +39,29 @@ def their_keys(peer, suite, seed):
     return spent
 
 
-def measure(name, seed):
-    peer = liboqs.Kem(f"Classic-McEliece-{name}")
+def theirs(name, keygen, decaps, seed):
+    peer, count = liboqs.Kem(f"Classic-McEliece-{name}"), KEYS * PER_KEY
+    key, keys_of_decaps = their_keys(peer, keygen, seed), their_keys(peer, decaps, seed)
+    encaps = milliseconds(lambda: [peer.encaps() for _ in range(count)], count)
+    decode = milliseconds(lambda: [peer.decaps() for _ in range(count)], count)
+    return key, keys_of_decaps / PER_KEY + encaps + decode, decode
+
+
+def report(name, seed):
     keygen, decaps = (get_suite(f"mceliece-r4/{name}/{op}") for op in ("keygen", "decaps"))
-    ours(decaps, seed + 1, 1)
-    yield (
-        "key",
-        milliseconds(lambda: ours(keygen, seed, KEYS), KEYS),
-        their_keys(peer, keygen, seed),
-    )
+    inputs = [vector.inputs for vector in decaps.random_vectors(seed + 1, range(PER_KEY))]
+    # Compiling is not part of any figure.
+    decaps.solve(decaps.vector(seed + 2, "random-0").inputs)
     count = KEYS * PER_KEY
-    theirs = their_keys(peer, decaps, seed) / PER_KEY
-    theirs += milliseconds(lambda: [(peer.encaps(), peer.decaps()) for _ in range(count)], count)
-    yield "decaps vector", milliseconds(lambda: ours(decaps, seed, count), count), theirs
+    rows = (
+        ("key", milliseconds(lambda: ours(keygen, seed, KEYS), KEYS), TARGET),
+        ("decaps vector", milliseconds(lambda: ours(decaps, seed, count), count), TARGET),
+        ("decapsulation", milliseconds(lambda: list(map(decaps.solve, inputs)), PER_KEY), None),
+    )
+    baselines = theirs(name, keygen, decaps, seed) if liboqs.AVAILABLE else [None] * len(rows)
+    for (what, mine, target), baseline in zip(rows, baselines, strict=True):
+        ratio = f", liboqs {baseline:8.3f} ms: {baseline / mine:5.1f}x" if baseline else ""
+        print(f"{name:9} {what:14} {mine:8.3f} ms{ratio}", f"(target {target}x)" if target else "")
 
 
 def main():
@@ -59,11 +69,9 @@ def main():
     seed = secrets.randbits(32)
     print(f"seed {seed}")
     for name in sys.argv[1:] or every:
-        for what, mine, theirs in measure(name, seed):
-            print(
-                f"{name:9} {what:14} {mine:8.3f} ms, liboqs {theirs:8.3f} ms:"
-                f" {theirs / mine:5.1f}x (target {TARGET}x)"
-            )
+        report(name, seed)
+    if not liboqs.AVAILABLE:
+        print(liboqs.HOW_TO_GET)
 
 
 if __name__ == "__main__":

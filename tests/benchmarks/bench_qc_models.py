@@ -1,13 +1,9 @@
 """Times the LEDAcrypt, BIKE and ring models through the public API, in CPU time on one core.
 
-The BIKE rows need LIBOQS (see docs/vectors.md). liboqs also has to agree with every directed case.
+BIKE's baseline needs LIBOQS (see docs/vectors.md). liboqs must also agree with each directed case.
 """
 
 import ctypes
-import os
-import subprocess
-import sys
-import tempfile
 import time
 from collections import deque
 from itertools import count
@@ -47,12 +43,16 @@ def calling(items, *functions):
     return lambda: [function() for _ in range(items) for function in functions], items
 
 
-def report(what, ours, baseline, target=None):
-    ratio = baseline / ours
-    verdict = (
-        f"target {target}x {'met' if ratio >= target else 'MISSED'}" if target else "no target"
-    )
-    print(f"{what:34} {ours:7.1f} us  baseline {baseline:7.1f} us  {ratio:5.1f}x  {verdict}")
+def report(what, ours, baseline=None, target=None):
+    line = f"{what:34} {ours:7.1f} us"
+    if baseline:
+        line += f"  baseline {baseline:7.1f} us  {baseline / ours:5.1f}x"
+    if target:
+        verdict = (
+            "not checked" if not baseline else "met" if baseline / ours >= target else "MISSED"
+        )
+        line += f"  target {target}x {verdict}"
+    print(line)
 
 
 def ledacrypt():
@@ -89,18 +89,21 @@ def check_directed_cases(level, peer):
 
 def bike():
     for level in ("l1", "l3", "l5"):
-        peer = liboqs.Kem(f"BIKE-{level.upper()}")
-        check_directed_cases(level, peer)
-        peer.keypair()
+        exchange, keypair = [], []
+        if liboqs.AVAILABLE:
+            peer = liboqs.Kem(f"BIKE-{level.upper()}")
+            check_directed_cases(level, peer)
+            peer.keypair()
+            exchange, keypair = [calling(30, peer.encaps, peer.decaps)], [calling(50, peer.keypair)]
         for scheme in ("bike-v5.1", "bike-v4.2"):
             keygen, decaps = (get_suite(f"{scheme}/{level}/{op}") for op in ("keygen", "decaps"))
-            times = side_by_side(generating(decaps, 300), calling(30, peer.encaps, peer.decaps))
-            report(f"{scheme} {level} decaps vector", *times, 3)
-            batch, single, theirs = side_by_side(
-                generating(keygen, 512), solving(keygen, 10), calling(50, peer.keypair)
+            times = side_by_side(generating(decaps, 300), *exchange)
+            report(f"{scheme} {level} decaps vector", *times, target=3)
+            batch, single, *theirs = side_by_side(
+                generating(keygen, 512), solving(keygen, 50), *keypair
             )
-            report(f"{scheme} {level} keygen, batched", batch, theirs, 2)
-            report(f"{scheme} {level} keygen, one alone", single, theirs)
+            report(f"{scheme} {level} keygen, batched", batch, *theirs, target=2)
+            report(f"{scheme} {level} keygen, one alone", single, *theirs)
 
 
 def ring():
@@ -108,24 +111,12 @@ def ring():
         names = [f"ring/{p}/{op}" for op in ("mul-sparse", "mul-dense", "power", "invert")]
         times = side_by_side(*(solving(get_suite(name), 20) for name in names))
         for name, ours in zip(names, times, strict=True):
-            print(f"{name:34} {ours:7.1f} us")
-
-
-def start_up():
-    script = (
-        "import time, pqrig_vectors;"
-        "pqrig_vectors.get_suite('ledacrypt-v3/c1/decode').vector(1, 'random-0');"
-        "print(time.process_time())"
-    )
-    with tempfile.TemporaryDirectory() as cache:
-        environment = os.environ | {"NUMBA_CACHE_DIR": cache}
-        for state in ("cold", "warm"):
-            seconds = subprocess.check_output([sys.executable, "-c", script], env=environment)
-            print(f"first c1 vector of a process, {state}: {float(seconds):.2f} s")
+            report(name, ours)
 
 
 if __name__ == "__main__":
-    start_up()
     ledacrypt()
     ring()
     bike()
+    if not liboqs.AVAILABLE:
+        print(liboqs.HOW_TO_GET)

@@ -20,13 +20,19 @@ class _Header(ctypes.Structure):
 
 _RANDOMBYTES = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_size_t)
 _callbacks = []
+AVAILABLE = bool(os.environ.get("LIBOQS"))
+HOW_TO_GET = (
+    "The liboqs baseline did not run, so its targets were not checked. Build liboqs as\n"
+    '"The baseline" in docs/vectors.md shows (about a minute), and set LIBOQS to its liboqs.so.'
+)
 
 
 @cache
 def library():
-    if "LIBOQS" not in os.environ:
-        sys.exit("Set LIBOQS to the path of liboqs.so; docs/vectors.md says how to build it.")
-    loaded = ctypes.CDLL(os.environ["LIBOQS"])
+    try:
+        loaded = ctypes.CDLL(os.environ["LIBOQS"])
+    except OSError as error:
+        sys.exit(f"LIBOQS must be the path of liboqs.so: {error}")
     loaded.OQS_init()
     loaded.OQS_KEM_new.restype = ctypes.POINTER(_Header)
     return loaded
