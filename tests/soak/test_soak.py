@@ -90,9 +90,30 @@ def test_soak_blames_the_vectors_that_a_plain_run_does(weight, outcome):
     assert {(each["vector"], each["outcome"]) for each in found} == wanted
 
 
-def test_fault_that_does_not_repeat_still_fails():
+def test_fault_that_does_not_repeat_still_fails_and_replays_as_no_pass(pqrig, tmp_path):
     found = failures(soak(core=MOODY, weights=[8], count=150))
     assert [(each["outcome"], each["repeatable"]) for each in found] == [("mismatch", False)]
+    said = pqrig("replay", "last", "--no-waveform", "-o", tmp_path / "bundle", expect=3).stdout
+    assert "The same build now passes" in said
+
+
+@pytest.mark.full
+def test_logged_answer_that_is_better_than_the_models_is_a_fault():
+    options = {"parameters": {"ITERATIONS": 5}}
+    found = failures(soak(weights=[20], count=60, vectors_per_key=1, **options))
+    plain = run(only=[f"soak-w20-k{index}-{index}" for index in range(60)], **options)
+    assert (len(found), len(found) > 0) == (plain["failed"], True)
+
+
+@pytest.mark.full
+def test_fault_during_the_test_of_the_checker_counts(tmp_path):
+    # The only operation that it spoils is that test, and the error that it gives is the model's.
+    source, core = tmp_path / "moody_decoder.sv", tmp_path / "core.toml"
+    text = MOODY.with_name(source.name).read_text()
+    source.write_text(text.replace("!(weight_q == 4 && rarely)", "operations_q != 1"))
+    core.write_text(MOODY.read_text())
+    report = soak(core=core, weights=[9], count=20, jobs=1)
+    assert (report["verdict"], report["passed"], report["failed"]) == ("fail", 20, 1)
 
 
 def test_fault_within_a_decoding_failure_is_not_counted_as_one():

@@ -7,13 +7,13 @@ from pqrig.core import Identity
 from pqrig.core.instance import describe, find_manifest
 from pqrig.errors import RequestError
 from pqrig.link.session import Session
-from pqrig.records import LinkStats
+from pqrig.records import MODEL, LinkStats
 from pqrig.targets import Target
 from pqrig_vectors import Suite
 
 
 class ModelTarget(Target):
-    name = "model"
+    name = MODEL
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity

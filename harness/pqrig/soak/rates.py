@@ -1,18 +1,15 @@
 """Shows a report's failure rates, as a table and as a curve."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from rich import box
 from rich.table import Table
 
-from pqrig.errors import RequestError
 from pqrig.soak.model import ModelTarget
 from pqrig.soak.points import CONFIDENCE
 from pqrig.terminal import plain_console
 
-PLOT_SUFFIXES = (".svg", ".png", ".pdf")
 INTERVAL = f"{CONFIDENCE:.0%} interval"
 
 
@@ -34,15 +31,11 @@ def print_rates(report: dict[str, Any]) -> None:
 def _rate(row: dict[str, Any]) -> tuple[str, str]:
     if row["rate_high"] is None:
         return "unknown", ""
-    interval = f"{row['rate_low']:.3g} to {row['rate_high']:.3g}"
-    return f"{row['rate']:.3g}" if row["rate"] else f"< {row['rate_high']:.3g}", interval
-
-
-def check_plot(path: Path) -> None:
-    if path.suffix.lower() not in PLOT_SUFFIXES:
-        raise RequestError(f"A plot's name ends in {', '.join(PLOT_SUFFIXES)}; {path} does not.")
-    if not find_spec("matplotlib"):
-        raise RequestError("Plots need matplotlib. Install it with `pip install 'pqrig[synth]'`.")
+    low, high = row["rate_low"], row["rate_high"]
+    # With fewer digits, a narrow interval would read as a point.
+    digits = next((n for n in range(3, 12) if f"{low:.{n}g}" != f"{high:.{n}g}"), 12)
+    rate = f"{row['rate']:.{digits}g}" if row["rate"] else f"< {high:.{digits}g}"
+    return rate, f"{low:.{digits}g} to {high:.{digits}g}"
 
 
 def plot_rates(report: dict[str, Any], path: Path) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pqrig.errors import BenchError
-from pqrig.link.run_coding import Readout
+from pqrig.link.jobs import Answer
 from pqrig.soak.block import CONSTANTS, PACKAGE, WORD_BITS
 from pqrig.soak.stimulus import Digests
 
@@ -40,6 +40,10 @@ class Report:
     stimulus: int
     answers: int
 
+    def misses(self, kind: int) -> NDArray[np.bool_]:
+        """For each entry of the log, whether it is a miss of that kind."""
+        return np.asarray(self.log["miss"] & kind != 0)
+
     def audit(self, planted: Digests, syndromes: Digests, decoy: int) -> None:
         """Raise unless every syndrome was the right one, and every answer is accounted for.
 
@@ -51,7 +55,7 @@ class Report:
         answers[self.log["offset"]] = self.log["answer"]
         if int(answers.sum(dtype=np.uint32)) != self.answers:
             raise broken("passed answers that are not the planted errors, or did not digest them")
-        if not self.log["miss"][0] & WRONG and self.log["answer"][0] != planted[0] ^ decoy:
+        if not self.misses(WRONG)[0] and self.log["answer"][0] != planted[0] ^ decoy:
             raise broken("did not notice the wrong bit that tests its checker")
 
 
@@ -61,7 +65,8 @@ def pack_order(seed: int, first: int, count: int, weight: int) -> bytes:
     return order.tobytes()
 
 
-def read_report(readout: Readout, first: int, count: int) -> Report:
+def read_report(answer: Answer, first: int, count: int) -> Report:
+    [readout] = answer.readouts
     words = np.frombuffer(readout.image, f"V{WORD_BYTES}")
     summary = dict(zip(SUMMARY.names or (), words[:1].view(SUMMARY).item(), strict=True))
     done, logged = summary["done"], summary["logged"]
@@ -81,7 +86,8 @@ def read_report(readout: Readout, first: int, count: int) -> Report:
         and offsets[-1] < done
     ):
         raise broken(f"does not account for the {count} vectors of a batch")
-    return Report(done, summary["faults"], log, timings, summary["stimulus"], summary["answers"])
+    faults = summary["faults"] | answer.faults
+    return Report(done, faults, log, timings, summary["stimulus"], summary["answers"])
 
 
 class BrokenBlockError(BenchError):

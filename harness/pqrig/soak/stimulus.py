@@ -132,7 +132,7 @@ class Series:
         self.seed = np.frombuffer(seeded_bytes(8, seed, suite.name, "soak", weight, key), "<u8")[0]
 
     def name(self, index: int) -> str:
-        return f"soak-w{self.weight}-k{self.key}-{index}"
+        return _name(self.weight, self.key, index)
 
     def positions(self, index: int) -> Indices:
         n0, p, positions = self._code.n0, self._code.p, np.empty(self.weight, np.int64)
@@ -191,7 +191,21 @@ def checked_decoder(suite: Suite[Any], weight: int = 1) -> DecodeSuite:
 
 
 def soak_vector(suite: Suite[Any], seed: int, name: str) -> Vector:
+    weight, key, index = _parse_name(name)
+    return Series(suite, seed, weight, key).vector(index)
+
+
+def names_before(name: str, vectors_per_key: int, most: int) -> list[str]:
+    """The vectors of that weight that lead up to `name`."""
+    weight, _, index = _parse_name(name)
+    return [_name(weight, each // vectors_per_key, each) for each in range(index)[-most:]]
+
+
+def _name(weight: int, key: int, index: int) -> str:
+    return f"soak-w{weight}-k{key}-{index}"
+
+
+def _parse_name(name: str) -> tuple[int, int, int]:
     if not (match := _NAME.fullmatch(name)):
         raise RequestError(f"A soak's vector is called soak-wWEIGHT-kKEY-INDEX, not {name!r}.")
-    weight, key, index = map(int, match.groups())
-    return Series(suite, seed, weight, key).vector(index)
+    return int(match[1]), int(match[2]), int(match[3])

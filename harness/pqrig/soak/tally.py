@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from pqrig.records import Result
+from pqrig.soak.jobs import Seen
 from pqrig.soak.points import LISTED_INDICES, Counts, SoakPoint
 from pqrig.store.histogram import Histogram
 
@@ -19,6 +20,11 @@ class Tally:
     failing_indices: list[int] = field(default_factory=list)
     timings: Counter[tuple[int, int]] = field(default_factory=Counter)
     results: list[Result] = field(default_factory=list)
+
+    def add_pass(self, seen: Seen) -> None:
+        self.passed += 1
+        self.timings[seen.cycles, seen.compute_cycles] += 1
+        self.add_decoding_failures([seen.index] * seen.fails)
 
     def add_decoding_failures(self, indices: list[int]) -> None:
         self.decoding_failures += len(indices)
