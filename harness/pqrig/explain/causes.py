@@ -1,56 +1,35 @@
 """Looks for a mistake that gives exactly the answer that the core gave."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice, product
 from typing import TYPE_CHECKING
 
 from pqrig.explain.distortions import Distortion, distortions, rotation
 from pqrig.explain.history import History
-from pqrig_vectors import Bytes, Flag
-from pqrig_vectors.fields import Value, Values
-from pqrig_vectors.files import dump_values, parse_values
-from pqrig_vectors.suite import Model
+from pqrig.explain.theories import Theory, checks_for, distorted, misreadings
+from pqrig_vectors import Flag
 
 if TYPE_CHECKING:
-    from pqrig.runner.binding import Binding, Check, Slot
+    from pqrig.runner.binding import Binding, Check
     from pqrig.runner.diff import Exchange
 
 # Of CPU time.
 FAILURE_SECONDS, SUITE_SECONDS, RUN_SECONDS = 2.0, 6.0, 30.0
 # For each suite. After that many searches in vain, only the causes already found are tried.
 MAX_FAILURES, MAX_VAIN_SEARCHES = 1000, 12
-MAX_MISREADINGS = 400
 MAX_ALTERNATIVES = 3
 # Almost any theory can move one or two bits to the right place.
 TELLING_ONES = 3
-
-Misreading = tuple[tuple["Slot", Distortion], ...]
-
-
-@dataclass(frozen=True)
-class _Theory:
-    """A core that keeps no state: how it reads, what it computes and how it writes."""
-
-    read: Misreading = ()
-    mistake: tuple[str, Model] | None = None
-    written: dict[tuple[int, str], Distortion] = field(default_factory=dict)
-
-    @property
-    def text(self) -> str:
-        reading = [distortion.text for _, distortion in self.read]
-        writing = [distortion.text for distortion in self.written.values()]
-        return "; ".join([*reading, *(self.mistake or ())[:1], *writing])
 
 
 @dataclass
 class _Record:
     """Of one suite on one build."""
 
-    found: list[_Theory] = field(default_factory=list)
+    found: list[Theory] = field(default_factory=list)
     failures: int = 0
     vain_searches: int = 0
     seconds: float = 0
@@ -165,13 +144,13 @@ class _Search:
             return False
         inputs = {**exchange.vector.inputs, **{name: earlier.vector.inputs[name] for name in names}}
         return inputs != exchange.vector.inputs and self._holds(
-            lambda: all(map(exchange.matches, _expecting(exchange, self._solve(inputs))))
+            lambda: all(map(exchange.matches, checks_for(self._suite, exchange.checks, inputs)))
         )
 
     # Mistakes that the scheme knows of.
 
     def _known_mistake(self) -> str | None:
-        theories = (_Theory(mistake=mistake) for mistake in self._suite.mistakes().items())
+        theories = (Theory(mistake=mistake) for mistake in self._suite.mistakes().items())
         fitting = [theory for theory in theories if self._fits(theory, self._exchange)]
         everywhere = [theory for theory in fitting if self._fits_passes(theory)]
         if len(everywhere) == 1:
@@ -184,42 +163,20 @@ class _Search:
     # Buffers that are read or written in another order.
 
     def _distortion(self) -> str | None:
-        for read in self._misreadings():
+        for read in misreadings(self._binding, self._exchange.vector.inputs):
             if time.thread_time() > self._deadline:
                 break
             with suppress(Exception):
-                theory = self._with_outputs(_Theory(read))
+                theory = self._with_outputs(Theory(read))
                 if theory and self._fits_passes(theory):
                     self._record.found.append(theory)
                     return theory.text
         return None
 
-    def _misreadings(self) -> Iterator[Misreading]:
-        """None at first, then one input, then every input alike, then any mixture."""
-        yield ()
-        vector, choices = self._exchange.vector, []
-        for slot in self._binding.inputs:
-            value = slot.field.value_in(vector.inputs)
-            by_result: dict[Value, tuple[Slot, Distortion]] = {}
-            for each in distortions(slot, slot.field):
-                if (result := _misread(slot, each, value)) != value:
-                    by_result.setdefault(result, (slot, each))
-            choices.append(list(by_result.values()))
-        yield from ((choice,) for options in choices for choice in options)
-
-        alike: dict[str, list[tuple[Slot, Distortion]]] = {}
-        for slot, each in (choice for options in choices for choice in options):
-            how = each.text.removeprefix(slot.field.name).partition(" (")[0]
-            alike.setdefault(how, []).append((slot, each))
-        yield from (tuple(group) for group in alike.values() if len(group) > 1)
-        for mixture in islice(product(*([None, *options] for options in choices)), MAX_MISREADINGS):
-            if len(read := tuple(filter(None, mixture))) > 1:
-                yield read
-
-    def _with_outputs(self, theory: _Theory) -> _Theory | None:
+    def _with_outputs(self, theory: Theory) -> Theory | None:
         """Find, for each output on its own, how it would have to be written."""
         exchange, written = self._exchange, {}
-        for check in self._predict(theory, exchange):
+        for check in theory.predict(self._binding, exchange):
             if exchange.matches(check):
                 continue
             options = distortions(check.slot, check.field)
@@ -232,65 +189,15 @@ class _Search:
         return replace(theory, written=written)
 
     def _matches(self, check: "Check", distortion: Distortion) -> bool:
-        return self._holds(lambda: self._exchange.matches(_distorted(check, distortion)))
+        return self._holds(lambda: self._exchange.matches(distorted(check, distortion)))
 
-    # What a theory predicts.
+    # Whether a theory holds.
 
-    def _fits(self, theory: _Theory, exchange: "Exchange") -> bool:
-        return self._holds(lambda: all(map(exchange.matches, self._predict(theory, exchange))))
+    def _fits(self, theory: Theory, exchange: "Exchange") -> bool:
+        return self._holds(
+            lambda: all(map(exchange.matches, theory.predict(self._binding, exchange)))
+        )
 
-    def _fits_passes(self, theory: _Theory) -> bool:
+    def _fits_passes(self, theory: Theory) -> bool:
         """It must also give the right answers that the core has lately given."""
         return all(self._fits(theory, exchange) for exchange in self._history.passes)
-
-    def _predict(self, theory: _Theory, exchange: "Exchange") -> list["Check"]:
-        inputs = exchange.vector.inputs
-        outputs: Values = {}
-        if theory.mistake:
-            outputs = theory.mistake[1](inputs)
-        elif theory.read:
-            outputs = self._solve(self._as_read(inputs, theory.read))
-        return [
-            _distorted(check, distortion)
-            if (distortion := theory.written.get((check.slot.number, check.field.name)))
-            else check
-            for check in _expecting(exchange, outputs)
-        ]
-
-    def _as_read(self, inputs: Values, read: Misreading) -> Values:
-        given = dict(inputs)
-        for source in {slot.field.source for slot, _ in read if slot.field.source}:
-            parts = (slot.field for slot in self._binding.inputs if slot.field.source == source)
-            given |= {part.name: part.value_in(inputs) for part in parts}
-            del given[source]
-        for slot, distortion in read:
-            given[slot.field.name] = _misread(slot, distortion, slot.field.value_in(inputs))
-        # The checks that a file's inputs get keep wild values away from compiled models.
-        return parse_values(self._suite, dump_values(self._suite, given, "input"), "input")
-
-    def _solve(self, inputs: Values) -> Values:
-        is_traced = any(check.field.trace for check in self._exchange.checks)
-        return {**(self._suite.trace(inputs) if is_traced else {}), **self._suite.solve(inputs)}
-
-
-def _expecting(exchange: "Exchange", outputs: Values) -> list["Check"]:
-    return [
-        check
-        if (value := check.field.value_in(outputs)) is None
-        else replace(check, expected=value)
-        for check in exchange.checks
-    ]
-
-
-def _distorted(check: "Check", distortion: Distortion) -> "Check":
-    slot = replace(check.slot, packer=distortion.packer)
-    return replace(check, slot=slot, expected=distortion.change(check.expected))
-
-
-def _misread(slot: "Slot", distortion: Distortion, value: Value) -> Value:
-    """What the core takes `value` for, or `value` itself if it would make no sense of it."""
-    try:
-        read = distortion.packer.unpack(slot.packer.pack(value))
-        return distortion.change(read[: len(value)] if isinstance(slot.field.kind, Bytes) else read)
-    except ValueError:
-        return value

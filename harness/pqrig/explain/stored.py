@@ -11,6 +11,7 @@ from pqrig.records import FAILING_OUTCOMES, Outcome, Result
 from pqrig.runner import RunRequest
 from pqrig.runner.feed import named_vector
 from pqrig.runner.provenance import vector_fingerprint
+from pqrig.soak.stimulus import names_before
 from pqrig.store import Store
 from pqrig_vectors import Vector, get_suite, read_vectors
 from pqrig_vectors.errors import did_you_mean
@@ -73,6 +74,9 @@ class StoredCase:
     def earlier_names(self) -> list[str]:
         """What the board last answered before this vector, reruns included."""
         result, names = self.result, deque[str](maxlen=MAX_EARLIER)
+        if soak := self.options.get("soak"):
+            # A soak stores only its faults.
+            return names_before(result.vector, soak["vectors_per_key"], MAX_EARLIER)
         for each in self._store.select_results(self.run.id, result.suite, with_values=False):
             if each.board == result.board:
                 if each.vector == result.vector:
