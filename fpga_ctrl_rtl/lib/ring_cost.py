@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from fpga_ctrl_rtl.lib.rotation_sum_cost import RotationSum
 from pqrig.errors import RequestError
-from pqrig.synthesis.cost import Memory, ceil_div, clog2
+from pqrig.synthesis.cost import Memory, ceil_div, clog2, useful_lanes
 from pqrig.synthesis.parts import Area
 
 Offer = dict[str, int | str]
@@ -19,8 +19,8 @@ SCAN_LATENCY = 2
 
 
 def lane_offers(weight: int) -> Iterator[Offer]:
-    """The fewest lanes for each number of groups. TILE follows in the manifest."""
-    for lanes in sorted({ceil_div(weight, groups) for groups in range(1, weight + 1)}):
+    """TILE follows in the manifest."""
+    for lanes in useful_lanes(weight):
         yield {"LANES": lanes}
 
 

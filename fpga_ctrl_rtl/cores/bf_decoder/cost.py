@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from fpga_ctrl_rtl.lib.rotation_sum_cost import RotationSum
-from pqrig.synthesis.cost import Cost, ceil_div, clog2
+from pqrig.synthesis.cost import Cost, clog2, useful_lanes
 from pqrig.synthesis.parts import Area
 
 # A lane of 256 bits needs a fifth multiplexer for each bit, and has few words to spread the fixed
@@ -18,8 +18,8 @@ FINISH_CYCLES = 4
 
 def candidates(settings: Any) -> Iterator[dict[str, int | str]]:
     v = settings.v
-    # The fewest lanes for each number of groups; an even count lets them be staged in pairs.
-    fewest = {ceil_div(v, groups) for groups in range(1, v + 1)}
+    # An even count lets the lanes be staged in pairs.
+    fewest = set(useful_lanes(v))
     lane_counts = sorted(fewest | {lanes + lanes % 2 for lanes in fewest if 16 < lanes < v})
     for width in WIDTHS:
         yield {"WIDTH": width, "LANES": v}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pqrig.synthesis.cost import ceil_div
+from pqrig.synthesis.cost import useful_lanes
 from pqrig.synthesis.parts import Area
 
 CYCLES_PER_STEP = 3
@@ -29,6 +29,4 @@ def search_area(parameters: Mapping[str, Any]) -> Area:
 
 
 def lane_counts(items: int, most: int) -> list[int]:
-    """The fewest lanes for each number of words that `items` can take."""
-    fewest = {ceil_div(items, words) for words in range(1, items + 1)}
-    return sorted(lanes for lanes in fewest if lanes <= most)
+    return [lanes for lanes in useful_lanes(items) if lanes <= most]

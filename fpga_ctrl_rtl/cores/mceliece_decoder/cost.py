@@ -4,18 +4,15 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pqrig.errors import RequestError
-from pqrig.synthesis.cost import Cost, Memory, ceil_div, clog2
+from pqrig.synthesis.cost import Cost, Memory, ceil_div, clog2, useful_lanes
 from pqrig.synthesis.parts import Area
 
 LANE_COUNTS = (1, 2, 4, 8)
 
 
 def candidates(settings: Any) -> Iterator[dict[str, int]]:
-    stages = settings.t // 5 + 1
-    # The fewest groups for each number of blocks.
-    group_counts = sorted({ceil_div(stages, blocks) for blocks in range(1, stages + 1)})
     for lanes in LANE_COUNTS:
-        for groups in group_counts:
+        for groups in useful_lanes(settings.t // 5 + 1):
             yield {"LANES": lanes, "GROUPS": groups}
 
 

@@ -45,12 +45,14 @@ def synth(
     """Estimate area and logic delay with Yosys. Exits 1 if the named part is not enough."""
     from rich.console import Console
 
+    from pqrig.cli.conduct import clear_report
     from pqrig.core import instantiate
     from pqrig.synthesis.parts import find_part
     from pqrig.synthesis.summary import print_synthesis, summarize_synthesis
     from pqrig_vectors import get_suite
 
-    _check_folders(json_file)
+    if json_file:
+        clear_report(json_file, [core])
     part_name = part or fit
     target = None if part_name is None else find_part(part_name)
     chosen = get_suite(suite, assignments(settings))
@@ -75,11 +77,16 @@ def explore(
     plot: PlotFile = None,
 ) -> None:
     """Predict a core's area against its cycles, for every size worth building."""
+    from pqrig.cli.conduct import clear_report
+    from pqrig.plots import check_plot
     from pqrig.synthesis.exploration import plot_front, print_front, summarize_front
     from pqrig.synthesis.parts import find_part
     from pqrig_vectors import get_suite
 
-    _check_folders(json_file, plot)
+    if plot:
+        check_plot(plot)
+    for path in filter(None, (json_file, plot)):
+        clear_report(path, [core])
     target = None if fit is None else find_part(fit)
     chosen = get_suite(suite, assignments(settings))
     summary = summarize_front(chosen, core, assignments(parameters), target)
@@ -87,13 +94,6 @@ def explore(
         plot_front(summary, plot)
     print_front(summary)
     _write_json(json_file, summary)
-
-
-def _check_folders(*files: Path | None) -> None:
-    """Synthesis can take minutes, so a report with nowhere to go is refused first."""
-    for file in files:
-        if file and (file.is_dir() or not file.parent.is_dir()):
-            raise typer.BadParameter(f"{file} must name a file in a folder that exists")
 
 
 def _write_json(file: Path | None, summary: object) -> None:

@@ -73,6 +73,11 @@ def clog2(value: int) -> int:
     return (value - 1).bit_length()
 
 
+def useful_lanes(items: int) -> list[int]:
+    """The fewest lanes for each number of rounds in which they can take `items`, rising."""
+    return sorted({ceil_div(items, rounds) for rounds in range(1, items + 1)})
+
+
 def system_area(identity: Identity, core: Cost, family: Family) -> Area:
     """Predict what synthesis will report for the core, its buffers and the controller."""
     logic = core.logic + _CONTROLLER

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +10,9 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from pqrig.core import instantiate
-from pqrig.errors import BenchError, RequestError
 from pqrig.sizing import Candidate, CostModel, choose, front
 from pqrig.synthesis.parts import PARTS, RESOURCE_NAMES, Part, amount, smallest_part
 from pqrig_vectors import Suite
-
-PLOT_SUFFIXES = (".svg", ".png", ".pdf")
 
 
 def summarize_front(
@@ -73,10 +69,6 @@ def print_front(summary: Mapping[str, Any]) -> None:
 
 
 def plot_front(summary: Mapping[str, Any], path: Path) -> None:
-    if path.suffix.lower() not in PLOT_SUFFIXES:
-        raise RequestError(f"A plot's name ends in {', '.join(PLOT_SUFFIXES)}; {path} does not.")
-    if not find_spec("matplotlib"):
-        raise BenchError("Plots need matplotlib. Install it with `pip install 'pqrig[synth]'`.")
     from matplotlib.figure import Figure
 
     points = summary["front"]

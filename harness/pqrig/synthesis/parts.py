@@ -61,7 +61,7 @@ class Part:
         return reasons
 
 
-# Smallest first within a family.
+# Smallest first within a family. Artix-7 figures are those of the data sheet DS180.
 PARTS = {
     part.name: part
     for part in (

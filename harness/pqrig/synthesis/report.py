@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pqrig.cache import cached
 from pqrig.core import Instance
+from pqrig.core.vhdl import converter_version
 from pqrig.errors import BenchError, RequestError
 from pqrig.synthesis.parts import Area, Family
 from pqrig.synthesis.yosys import LOG, SLANG_OPTIONS, find_yosys
@@ -85,6 +86,8 @@ def synthesize(instance: Instance, family: Family = "xc7") -> Report:
         (folder / "netlist.v").unlink(missing_ok=True)
 
     key = [instance.build_id, yosys.version, SLANG_OPTIONS, timed_rams, *script]
+    if instance.sources.vhdl:
+        key.append(converter_version())
     folder = cached("synthesis", key, make)
     cells = json.loads((folder / "cells.json").read_text())["design"]["num_cells_by_type"]
     timing = folder / "timing.txt"

@@ -14,6 +14,7 @@ from pqrig.soak.design import SoakInstance
 from pqrig.synthesis.parts import (
     MAX_LOGIC_DELAY_NS,
     RESOURCE_NAMES,
+    Family,
     Part,
     amount,
     smallest_part,
@@ -22,16 +23,21 @@ from pqrig.synthesis.report import synthesize
 from pqrig_vectors import Suite
 
 
+def predict(suite: Suite[Any], instance: Instance, family: Family) -> dict[str, Any] | None:
+    """The cost model's area and cycles, if the core has one."""
+    if not instance.manifest.cost_model:
+        return None
+    model = CostModel(instance.manifest).predict(instance.identity, family)
+    area = model.area
+    if isinstance(instance, SoakInstance):
+        area = instance.predicted_area(model.cost, family)
+    return {**asdict(area), "cycles": model.cost.cycles.get(suite.operation)}
+
+
 def summarize_synthesis(suite: Suite[Any], instance: Instance, part: Part | None) -> dict[str, Any]:
     """Without a part, the instance is judged against the smallest Artix-7 with room for it."""
     family = part.family if part else "xc7"
-    predicted = None
-    if instance.manifest.cost_model:
-        model = CostModel(instance.manifest).predict(instance.identity, family)
-        area = model.area
-        if isinstance(instance, SoakInstance):
-            area = instance.predicted_area(model.cost, family)
-        predicted = {**asdict(area), "cycles": model.cost.cycles.get(suite.operation)}
+    predicted = predict(suite, instance, family)
     report = synthesize(instance, family)
     part = part or smallest_part(report.area)
     shortfalls = part.shortfalls(report.area, report.logic_delay_ns)

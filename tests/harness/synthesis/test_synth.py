@@ -101,7 +101,7 @@ def test_design_that_cannot_be_timed_is_refused(pqrig, tmp_path, body, message):
     [
         (("--fit", "xc7a10t"), "There is no part 'xc7a10t'. Did you mean xc7a100t?"),
         (("--param", "WIDTH=48"), "WIDTH must be a power of two, at least 8, not 48"),
-        (("--json", "no/such/folder.json"), "a folder that exists"),
+        (("--json", "."), "Cannot write ."),
     ],
 )
 def test_bad_request_is_refused_before_yosys_runs(pqrig, arguments, message):
@@ -115,6 +115,12 @@ def test_bad_request_is_refused_before_yosys_runs(pqrig, arguments, message):
 def test_wrong_tool_is_the_benchs_fault(pqrig, program, message):
     environment = {**os.environ, "PQRIG_YOSYS": program}
     assert message in pqrig("synth", SUITE, expect=3, env=environment).stderr
+
+
+def test_failed_synthesis_leaves_no_earlier_report(pqrig, tmp_path):
+    (report := tmp_path / "synth.json").write_text('{"fits": true}')
+    pqrig("synth", SUITE, "--json", report, expect=3, env={**os.environ, "PQRIG_YOSYS": "absent"})
+    assert "fits" not in report.read_text()
 
 
 def test_luts_used_as_memory_count_and_unknown_cells_are_refused():
