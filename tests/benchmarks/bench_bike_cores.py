@@ -1,13 +1,13 @@
-"""Measures the BIKE client and server against their targets: `small`, `large` or `default`.
+"""The cycles of the BIKE client and server at level 1, beside their targets."""
 
-`default` gives the cycles of the l1 instances that run without --fit, and their speed in Verilator.
-Synthesis takes about ten minutes of CPU time in all, and is cached.
-"""
-
-import os
-import sys
-
-from fitted_cores import AREA_HEADINGS, measure, print_headings, print_row, simulate
+from fitted_cores import (
+    Bench,
+    argument_parser,
+    build_ahead,
+    print_headings,
+    print_row,
+    simulator_milliseconds,
+)
 
 OPERATIONS = ("keygen", "encaps", "decaps")
 # The client's part, the server's, the published cycles and the target.
@@ -19,39 +19,41 @@ CLIENT_PARAMETERS = ("DIGIT", "DEPTH", "SEQUENTIAL", "BITS", "LANES")
 TIMED_VECTORS = 40
 
 
-def measure_target(size):
+def measure_target(bench, size):
     client, server, published, target = TARGETS[size]
-    print_headings("Operation", "Part", "Parameters", "Cycles", *AREA_HEADINGS)
+    build_ahead([("bike-v5.1/l1/keygen", client), ("bike-v5.1/l1/encaps", server)])
+    print_headings("Operation", "Part", "Parameters", "Cycles", *bench.area_headings)
     total = 0
     for operation in OPERATIONS:
         part, shown = (server, ["LANES"]) if operation == "encaps" else (client, CLIENT_PARAMETERS)
-        cycles, chosen, area = measure(f"bike-v5.1/l1/{operation}", part, shown)
-        print_row(operation, part, chosen, cycles, *area)
+        sized, result = bench.measure(f"bike-v5.1/l1/{operation}", part)
+        cycles = result["compute_cycles"]["max"]
+        print_row(operation, part, sized.shown(*shown), cycles, *sized.cells)
         total += cycles
     print(f"\n{size}: {total:,} cycles; target {target:,}; published about {published:,}")
-    return total <= target
+    bench.require(total <= target, f"The {size} instance misses its target")
 
 
-def simulator_seconds(suite, count):
-    before = os.times()
-    result = simulate(suite, count=count, cases="random")
-    after = os.times()
-    return sum(after[2:4]) - sum(before[2:4]), result
-
-
-def measure_defaults():
+def measure_simulation():
     print_headings("Operation", "Cycles", "Simulator, CPU ms a vector")
     for operation in OPERATIONS:
-        suite = f"bike-v5.1/l1/{operation}"
-        simulator_seconds(suite, 1)  # builds it
-        seconds, result = simulator_seconds(suite, TIMED_VECTORS)
-        print_row(operation, result["cycles"]["max"], f"{1000 * seconds / TIMED_VECTORS:.1f}")
-    return True
+        time, result = simulator_milliseconds(f"bike-v5.1/l1/{operation}", TIMED_VECTORS)
+        print_row(operation, result["cycles"]["max"], f"{time:.1f}")
+
+
+def main():
+    parser = argument_parser(__doc__)
+    parser.add_argument("--sizes", nargs="+", choices=TARGETS, default=list(TARGETS))
+    parser.add_argument("--simulation", action="store_true", help="time Verilator instead")
+    options = parser.parse_args()
+    if options.simulation:
+        measure_simulation()
+        return
+    bench = Bench(options.synthesis)
+    for size in options.sizes:
+        measure_target(bench, size)
+    bench.finish()
 
 
 if __name__ == "__main__":
-    wanted = sys.argv[1:] or ["default", *TARGETS]
-    if not set(wanted) <= {"default", *TARGETS}:
-        sys.exit(__doc__)
-    met = [measure_defaults() if each == "default" else measure_target(each) for each in wanted]
-    sys.exit(not all(met))
+    main()

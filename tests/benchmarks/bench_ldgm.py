@@ -1,17 +1,14 @@
-"""Synthesises and simulates the QC-LDGM cores' target instances, or times the model."""
+"""The QC-LDGM cores' mean cycles and area beside the paper's, or the model's speed."""
 
-import argparse
-import sys
 import time
 
-from pqrig.core import instantiate
-from pqrig.runner import RunRequest, run
-from pqrig.synthesis.parts import find_part
-from pqrig.synthesis.summary import summarize_synthesis
+from fitted_cores import Bench, argument_parser, print_headings, print_row
+
 from pqrig_vectors import get_suite
 from pqrig_vectors.ldgm.keys import generate_key
 
 PART = "xc7a100t"
+HEADINGS = ("Operation", "`LANES`", "Mean cycles", "Least, median, most", "Paper")
 # Hu and Cheung's mean cycles (Table 5), then the targets for mean cycles, LUTs and block RAMs.
 GOALS = {
     "sign": ("2,218 or 26,357", (1_100, 23_587, 18)),
@@ -21,38 +18,19 @@ GOALS = {
 SMALL_VERIFIER = {"LANES": 5, "QUEUE_SLOTS": 4, "RESULT_BYTES": 2048}
 
 
-def measure_core(operation, count, parameters=None, judged=True):
-    """Print the figures of that instance, or of the fitted one, and return what went wrong."""
-    paper, targets = GOALS[operation]
-    sizing = {"parameters": parameters or {}, "fit": None if parameters else PART}
-    suite = get_suite(f"ldgm/80/{operation}")
-    instance = instantiate(suite, None, *sizing.values())
-    area = summarize_synthesis(suite, instance, find_part(PART))
-    directed, random = (
-        run(RunRequest(suites=[suite.name], seed=1, jobs=1, **sizing, **options))["suites"][0]
-        for options in ({"cases": "directed"}, {"cases": "random", "count": count})
-    )
+def measure_core(bench, operation, count, parameters=None, judged=True):
+    """Print the row of that instance, or of the fitted one."""
+    name, (paper, targets) = f"ldgm/80/{operation}", GOALS[operation]
+    sized, result = bench.measure(name, PART, parameters, cases="random", count=count)
     # These cores mark every cycle as computation, so the mean of `cycles` serves.
-    mean = sum(row["mean"] * row["vectors"] for row in random["timing"]) / count
-    print(
-        f"{suite.name}, LANES={area['parameters']['LANES']}: "
-        f"{directed['passed']} directed and {random['passed']:,} random vectors passed\n"
-        f"  mean cycles {mean:,.0f} (paper {paper}; target {targets[0]:,}; "
-        f"predicted {area['predicted']['cycles']:,}), {random['compute_cycles']}\n"
-        f"  with the controller: {area['lut']:,} LUTs (target {targets[1]:,}; "
-        f"predicted {area['predicted']['lut']:,}), {area['bram36']:g} BRAM36 "
-        f"(target {targets[2]}), {area['ff']:,} FFs, {area['dsp']} DSPs, "
-        f"{area['logic_delay_ns']:.2f} ns; {area['tool']}"
-    )
-    figures = zip((mean, area["lut"], area["bram36"]), targets, strict=True)
-    checks = {
-        "does not fit": area["fits"],
-        "fails vectors": directed["verdict"] == random["verdict"] == "pass",
-        "is not the instance simulated": random["boards"][0]["build_id"] == area["build_id"],
-        "has unmarked cycles": random["cycles"] == random["compute_cycles"],
-        "misses a target": not judged or all(figure <= target for figure, target in figures),
-    }
-    return [f"{suite.name} {fault}" for fault, holds in checks.items() if not holds]
+    bench.require(result["cycles"] == result["compute_cycles"], f"{name} has unmarked cycles")
+    mean = sum(row["mean"] * row["vectors"] for row in result["timing"]) / count
+    spread = ", ".join(f"{result['cycles'][key]:,.0f}" for key in ("min", "median", "max"))
+    goals = "; ".join(f"{target:,}" for target in targets) if judged else ""
+    print_row(operation, sized.shown("LANES"), round(mean), spread, paper, *sized.cells, goals)
+    figures = zip((mean, sized.area.lut, sized.area.bram36), targets, strict=True)
+    is_met = all(figure <= target for figure, target in figures)
+    bench.require(is_met or not judged, f"{name} misses a target")
 
 
 def seconds(work, *arguments):
@@ -74,7 +52,7 @@ def measure_model():
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argument_parser(__doc__)
     parser.add_argument("--count", type=int, default=2000, help="random vectors for each core")
     parser.add_argument("--large", action="store_true", help=f"add a verifier that fills {PART}")
     parser.add_argument("--model", action="store_true", help="time the model instead")
@@ -82,11 +60,13 @@ def main():
     if options.model:
         measure_model()
         return
-    faults = measure_core("sign", options.count)
-    faults += measure_core("verify", options.count, SMALL_VERIFIER)
+    bench = Bench(options.synthesis)
+    print_headings(*HEADINGS, *bench.area_headings, "Targets: cycles; LUT; BRAM36")
+    measure_core(bench, "sign", options.count)
+    measure_core(bench, "verify", options.count, SMALL_VERIFIER)
     if options.large:
-        faults += measure_core("verify", options.count, judged=False)
-    sys.exit("\n".join(faults) or 0)
+        measure_core(bench, "verify", options.count, judged=False)
+    bench.finish()
 
 
 if __name__ == "__main__":

@@ -1,77 +1,48 @@
-"""Sizes the McEliece decoder for each part, then synthesises and simulates that very instance.
+"""The McEliece decoder's cycles at 6960119 on each part, beside the paper's."""
 
-Synthesis is cached. `--sets` instead counts the cycles of all three cores at every set.
-"""
-
-import argparse
-import sys
-
-from pqrig.core import instantiate
-from pqrig.runner import RunRequest, run
-from pqrig.synthesis.parts import find_part
-from pqrig.synthesis.summary import summarize_synthesis
-from pqrig_vectors import get_suite
+from fitted_cores import Bench, argument_parser, build_ahead, print_headings, print_row, simulate
 
 SUITE = "mceliece-r4/6960119/decode"
 SETS = ("348864", "460896", "6688128", "6960119", "8192128")
+OPERATIONS = ("decode", "decaps", "encaps")
 PAPER_CYCLES = 13185  # Fallnich et al. 2024, without a validity check
 TARGETS = {"xc7a100t": PAPER_CYCLES, "xc7a200t": 6500}
+HEADINGS = ("Part", "`LANES`, `GROUPS`", "`compute_cycles`", "Target", "Paper", "Validity check")
 
 
-def simulate(suite, **options):
-    result = run(RunRequest(suites=[suite], seed=1, jobs=1, **options))["suites"][0]
-    if result["verdict"] != "pass":
-        sys.exit(f"{suite} does not pass: {result['failures']}")
-    return result
+def measure_parts(bench, parts):
+    build_ahead((SUITE, part) for part in parts)
+    print_headings(*HEADINGS, *bench.area_headings, "LUTs x cycles, millions", "Vectors passed")
+    for part in parts:
+        sized, result = bench.measure(SUITE, part)
+        compute, target = result["compute_cycles"]["max"], TARGETS[part]
+        cycles = compute, target, PAPER_CYCLES, result["cycles"]["max"] - compute
+        product = round(sized.area.lut * compute / 1e6)
+        size = sized.shown("LANES", "GROUPS")
+        print_row(part, size, *cycles, *sized.cells, product, result["passed"])
+        bench.require_exact_cycles(sized, result)
+        bench.require(compute <= target, f"{part} misses its target")
 
 
-def measure_part(part, count):
-    """Print the instance's figures, and return what went wrong."""
-    suite = get_suite(SUITE)
-    area = summarize_synthesis(suite, instantiate(suite, fit=part), find_part(part))
-    result = simulate(SUITE, fit=part, count=count)
-    chosen, predicted = area["parameters"], area["predicted"]
-    cycles, compute = result["cycles"], result["compute_cycles"]["max"]
-    print(
-        f"{part}: LANES={chosen['LANES']} GROUPS={chosen['GROUPS']}, {result['passed']} passed\n"
-        f"  compute_cycles {compute:,} (target {TARGETS[part]:,}; paper {PAPER_CYCLES:,}, "
-        f"{PAPER_CYCLES / compute:.1f}x), validity check {cycles['max'] - compute:,}\n"
-        f"  {area['lut']:,} LUTs (model {predicted['lut'] / area['lut'] - 1:+.1%}), "
-        f"{area['ff']:,} flip-flops, {area['bram36']:g} BRAM36, {area['logic_delay_ns']:.2f} ns, "
-        f"by {area['tool']}\n"
-        f"  LUTs x compute_cycles {area['lut'] * compute / 1e6:.0f} million",
-        flush=True,
-    )
-    checks = {
-        "misses its target": compute <= TARGETS[part],
-        "does not fit": area["fits"],
-        "is not the instance simulated": result["boards"][0]["build_id"] == area["build_id"],
-        "cycles vary or miss the model": cycles["min"] == cycles["max"] == predicted["cycles"],
-    }
-    return [f"{part}: {fault}" for fault, holds in checks.items() if not holds]
-
-
-def measure_sets(count):
+def measure_sets():
     """The default instances' cycles; for encaps, those of a first attempt that succeeds."""
-    columns = ("decode", "decaps", "encaps")
-    print(f"| Set | {' | '.join(columns)} |\n|{'---|' * (len(columns) + 1)}")
+    print_headings("Set", *OPERATIONS)
     for name in SETS:
-        suites = (f"mceliece-r4/{name}/{column}" for column in columns)
-        cycles = (simulate(suite, count=count)["cycles"]["min"] for suite in suites)
-        print(f"| {name} | {' | '.join(f'{each:,}' for each in cycles)} |", flush=True)
+        results = (simulate(f"mceliece-r4/{name}/{operation}") for operation in OPERATIONS)
+        print_row(name, *(result["cycles"]["min"] for result in results))
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argument_parser(__doc__)
     parser.add_argument("--parts", nargs="+", choices=TARGETS, default=list(TARGETS))
-    parser.add_argument("--count", type=int, default=100, help="random vectors for each instance")
-    parser.add_argument("--sets", action="store_true")
+    parser.add_argument("--sets", action="store_true", help="count all three cores at every set")
     options = parser.parse_args()
     if options.sets:
-        measure_sets(options.count)
+        measure_sets()
         return
-    faults = [fault for part in options.parts for fault in measure_part(part, options.count)]
-    sys.exit("\n".join(faults) or 0)
+    bench = Bench(options.synthesis)
+    measure_parts(bench, options.parts)
+    bench.finish()
 
 
 if __name__ == "__main__":

@@ -1,19 +1,16 @@
-"""Measures the ring cores: `sparse` (the targets) or `plot` (sparse against dense).
+"""The sparse multiplier's cycles beside the paper's, or the plot of sparse against dense."""
 
-Synthesis takes a few minutes of CPU time in all, and is cached.
-"""
-
-import sys
 from bisect import bisect_left
 from pathlib import Path
 
-from fitted_cores import AREA_HEADINGS, measure, print_headings, print_row, simulate
+from fitted_cores import Bench, argument_parser, build_ahead, print_headings, print_row, simulate
 
 from pqrig.core import instantiate
 from pqrig.sizing import CostModel
 from pqrig_vectors import get_suite
 
 # Barenghi et al. (2019), section IV: ten units on an xc7a100t.
+PART = "xc7a100t"
 PUBLISHED = {14939: 3362, 25693: 8162, 36877: 15743}
 PLOT = Path(__file__).parents[2] / "docs" / "images" / "sparse-against-dense.svg"
 SPARSE, DENSE = "ring/14939/mul-sparse", "ring/14939/mul-dense"
@@ -23,14 +20,14 @@ LANE_COUNTS = (1, 3, 7, 11)
 SIMULATED_WEIGHTS = (136, 600, 1500)
 
 
-def sparse():
-    print_headings("p", "`WIDTH`, `LANES`", "Cycles", "Target", "Published", *AREA_HEADINGS)
-    met = True
-    for p, published in PUBLISHED.items():
-        cycles, chosen, area = measure(f"ring/{p}/mul-sparse", "xc7a100t", ("WIDTH", "LANES"))
-        print_row(str(p), chosen, cycles, published // 2, published, *area)
-        met &= cycles <= published // 2
-    return met
+def sparse(bench, sizes):
+    build_ahead((f"ring/{p}/mul-sparse", PART) for p in sizes)
+    print_headings("p", "`WIDTH`, `LANES`", "Cycles", "Target", "Published", *bench.area_headings)
+    for p in sizes:
+        sized, result = bench.measure(f"ring/{p}/mul-sparse", PART)
+        cycles, target = result["compute_cycles"]["max"], PUBLISHED[p] // 2
+        print_row(str(p), sized.shown("WIDTH", "LANES"), cycles, target, PUBLISHED[p], *sized.cells)
+        bench.require(cycles <= target, f"p = {p} misses its target")
 
 
 def modelled(name, parameters, settings=None):
@@ -78,12 +75,20 @@ def plot():
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "pqrig"}):
         figure.savefig(PLOT, metadata={"Date": None})
-    return True
+
+
+def main():
+    parser = argument_parser(__doc__)
+    parser.add_argument("--sizes", nargs="+", type=int, choices=PUBLISHED, default=list(PUBLISHED))
+    parser.add_argument("--plot", action="store_true", help=f"draw {PLOT.name} again instead")
+    options = parser.parse_args()
+    if options.plot:
+        plot()
+        return
+    bench = Bench(options.synthesis)
+    sparse(bench, options.sizes)
+    bench.finish()
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (sparse, plot)}
-    if not set(sys.argv[1:]) <= parts.keys():
-        sys.exit(__doc__)
-    met = [parts[name]() for name in sys.argv[1:] or parts]
-    sys.exit(not all(met))
+    main()

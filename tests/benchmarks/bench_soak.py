@@ -1,17 +1,19 @@
-"""The soak's rate in simulated time, its bytes on the wire, and the host's and model's speeds.
-
-Name parts to run only those: `rate`, `wire`, `host`, `memory`.
-"""
+"""The soak's rate in simulated time, its bytes on the wire, and the host's and model's speeds."""
 
 import os
-import subprocess
-import sys
 import time
-from pathlib import Path
 
 import numpy as np
+from fitted_cores import (
+    Bench,
+    argument_parser,
+    print_headings,
+    print_row,
+    simulate,
+    simulator_milliseconds,
+)
+from processes import PQRIG, measure
 
-from pqrig import runner
 from pqrig.core import instantiate
 from pqrig.sim import Line, Simulator, build_simulator
 from pqrig.soak import with_soak_block
@@ -20,25 +22,19 @@ from pqrig_vectors import get_suite
 
 C1 = "ledacrypt-v3/c1/decode"
 TOY = "ledacrypt-v3/toy/decode"
+PART = "xc7a200t"
+TARGET_RATE, TARGET_BYTES = 13_800, 2
 CLOCK_HZ = 100_000_000
 BAUD = 3_000_000
 BLOCKING_RATE = 69
-PQRIG = Path(sys.executable).with_name("pqrig")
 
 
-def soak(suite, count, **options):
-    request = runner.RunRequest(suites=[suite], count=count, seed=1, soak={}, **options)
-    report = runner.run(request)
-    assert report["verdict"] == "pass", report["message"]
-    return report["suites"][0]
-
-
-def rate(count=2000):
+def rate(bench, count=2000):
     """From the first byte of the first handshake to a last one, sent when the soak is over."""
-    instance = instantiate(get_suite(C1), None, with_soak_block({}), "xc7a200t")
+    instance = instantiate(get_suite(C1), None, with_soak_block({}), PART)
     line = Line(CLOCK_HZ / BAUD, latency_clocks=CLOCK_HZ // 1000)
     with Simulator(build_simulator(instance), line) as simulator:
-        entry = soak(C1, count, port=simulator.port, timeout=300, baud=9600)
+        entry = simulate(C1, count=count, soak={}, port=simulator.port, timeout=300, baud=9600)
         flag = os.open(simulator.port, os.O_WRONLY | os.O_NOCTTY)
         os.write(flag, b"\x7e")
         os.close(flag)
@@ -46,23 +42,23 @@ def rate(count=2000):
         speed = count * CLOCK_HZ / simulator.line_use()[1]
     own = CLOCK_HZ / entry["cycles"]["median"]
     print(
-        f"c1 on xc7a200t, {count} vectors, 1 ms each way: {speed:,.0f} a second (target 13,800), "
-        f"{speed / BLOCKING_RATE:.0f}x the blocking exchange, {speed / own:.0%} of the core's own"
+        f"c1 on {PART}, {count} vectors, 1 ms each way: {speed:,.0f} a second "
+        f"(target {TARGET_RATE:,}), {speed / BLOCKING_RATE:.0f}x the blocking exchange, "
+        f"{speed / own:.0%} of the core's own"
     )
+    bench.require(speed >= TARGET_RATE, "The soak misses its target rate")
+    print_headings("`WIDTH`, `LANES`, `SOAK_LANES`", *bench.area_headings)
+    sized = bench.size(C1, PART, with_soak_block({}))
+    print_row(sized.shown("WIDTH", "LANES", "SOAK_LANES"), *sized.cells)
 
 
-def children_seconds():
-    return sum(os.times()[2:4])
-
-
-def wire(count=10_000):
-    """Run it twice: the first time, the compiler's time counts as the simulator's."""
-    for name in (TOY, C1):
-        began = children_seconds()
-        entry = soak(name, count, jobs=2)
-        print(f"{name}: {count / (children_seconds() - began):,.0f} vectors a simulator's second")
-        both = entry["link"]["bytes_to_board"] + entry["link"]["bytes_from_board"]
-        print(f"{name}: {both / count:.2f} bytes a vector, both ways together (target 2)")
+def wire(bench, names, count=10_000):
+    for name in names:
+        milliseconds, entry = simulator_milliseconds(name, count, soak={}, jobs=2)
+        print(f"{name}: {1000 / milliseconds:,.0f} vectors a simulator's second")
+        both = (entry["link"]["bytes_to_board"] + entry["link"]["bytes_from_board"]) / count
+        print(f"{name}: {both:.2f} bytes a vector, both ways together (target {TARGET_BYTES})")
+        bench.require(both < TARGET_BYTES, f"{name} takes too many bytes")
 
 
 def per_second(count, function):
@@ -94,18 +90,27 @@ def memory():
     }
     for command, counts in commands.items():
         for count in counts:
-            arguments = [PQRIG, *command.split(), "--count", str(count)]
-            process = subprocess.Popen(arguments, stdout=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
-            assert status == 0
-            print(
-                f"pqrig {command} --count {count}: peak {usage.ru_maxrss / 1024:.0f} MiB, "
-                f"{usage.ru_utime + usage.ru_stime:.1f} CPU-s"
-            )
+            cost = measure([PQRIG, *command.split(), "--count", str(count)])
+            print(f"pqrig {command} --count {count}: {cost.megabytes:.0f} MB, {cost.cpu:.1f} CPU-s")
+
+
+def main():
+    parser = argument_parser(__doc__)
+    parts = ["host", "wire", "rate", "memory"]
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    options = parser.parse_args()
+    bench = Bench(options.synthesis)
+    print(f"load average {os.getloadavg()[0]:.1f}")
+    if "host" in options.only:
+        host()
+    if "memory" in options.only:
+        memory()
+    if "wire" in options.only:
+        wire(bench, [TOY, C1] if options.synthesis else [TOY])
+    if "rate" in options.only:
+        rate(bench)
+    bench.finish()
 
 
 if __name__ == "__main__":
-    print(f"load average {os.getloadavg()[0]:.1f}")
-    for part in (host, wire, rate, memory):
-        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            part()
+    main()

@@ -12,7 +12,7 @@ from pqrig.errors import RequestError
 from pqrig.sizing import CostModel, choose
 from pqrig.synthesis.parts import PARTS
 from pqrig_vectors import get_suite
-from tests.benchmarks.bench_decoder import PAPER, SETS
+from tests.benchmarks.decoder_baseline import PAPER, SETS
 from tests.harness.synthesis.user_core import SUITE, write_core
 
 # Each copy takes 1,000 LUTs and a RAM of `words` 36-bit words, and they share the work.
