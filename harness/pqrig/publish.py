@@ -85,17 +85,23 @@ class Publisher:
         self.answers = 0
 
     def catch_up(self, client: "httpx.Client") -> None:
+        revision = None
         while True:
             upload = make_upload(
-                self.store, self.run_id, self.acknowledged, self.service.imported_values
+                self.store, self.run_id, self.acknowledged, self.service.imported_values, revision
             )
             # After a fault the service may hold more than it acknowledged, so ask before sending.
             self.acknowledged = None
             self.acknowledged = self._send(client, upload)
             self.answers += 1
-            if self.acknowledged >= upload["results_total"]:
-                mark_published(self.store, self.run_id, self.service.url, upload["revision"])
-                return
+            if upload["revision"] is not None:
+                revision = upload["revision"]
+                if self.acknowledged >= upload["results_total"]:
+                    mark_published(self.store, self.run_id, self.service.url, revision)
+                    return
+            elif self.acknowledged < upload["results_before"]:
+                # The service has lost results, so it may have lost the state too.
+                revision = None
             if upload["results"] and self.acknowledged == upload["results_before"]:
                 raise Refused(f"{self.service.url} stored none of the results that it was sent")
 

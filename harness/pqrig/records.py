@@ -13,6 +13,8 @@ Outcome = Literal[
 FAILING_OUTCOMES: frozenset[Outcome] = frozenset(
     {"mismatch", "hang", "socket", "timing", "unexpected-pass"}
 )
+# The board, core and build ID of a run in which the model stands in, and no core is tested.
+MODEL = "model"
 
 
 @dataclass(frozen=True)

@@ -176,7 +176,7 @@ def list_filter_values(
 
 @router.get("/badge.svg", tags=["lab"], response_class=Svg)
 def get_badge(reader: Reader, asked: Annotated[parameters.Filters, Query()]) -> Response:
-    """The verdict of the latest matching run that has ended."""
+    """The verdict of the latest matching run that has ended, or in which a vector has failed."""
     with reader() as connection:
         verdict = runs.last_verdict(connection, asked)
     return Svg(templates.get_template("badge.svg").render(verdict=verdict or "no runs"))

@@ -1,7 +1,9 @@
 """The application: routes behind the gate."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
-from typing import Literal
+from typing import Any, Literal
 
 from fastapi import APIRouter, FastAPI, Security
 from fastapi.middleware.cors import CORSMiddleware
@@ -15,6 +17,7 @@ from pqrig.store.schema import runs
 from pqrig_service import api, events, metrics, uploads
 from pqrig_service.context import Reader
 from pqrig_service.gate import Access, Gate
+from pqrig_service.intake import Intake
 from pqrig_service.problems import documented, handle_errors
 from pqrig_service.web import pages, sign_in
 
@@ -39,8 +42,23 @@ def ready(reader: Reader) -> Health:
     return Health()
 
 
+class _Service(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        document = super().openapi()
+        if "Upload" not in (schemas := document["components"]["schemas"]):
+            schemas |= uploads.body_schemas()
+        return document
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    with closing(Intake(app.state.store.database)) as app.state.intake:
+        yield
+
+
 def make_app(store: Store, access: Access) -> FastAPI:
-    app = FastAPI(
+    app = _Service(
+        lifespan=_lifespan,
         title="pqrig",
         version=version("pqrig"),
         description="Verdicts and cycle counts of code-based cryptography cores. Times are UTC.",

@@ -90,7 +90,9 @@ def revoke_token(name: str) -> None:
 
 @db_app.command()
 def prune(
-    older_than: Annotated[int, typer.Option(min=0, max=36500, metavar="DAYS")],
+    older_than: Annotated[
+        int, typer.Option(min=0, max=36500, metavar="DAYS", help="Counted from a run's start.")
+    ],
     yes: Annotated[bool, typer.Option("--yes", help="Delete, rather than only count.")] = False,
 ) -> None:
     """Delete old runs. Those that PQRIG_SERVICE_URL has yet to receive are kept."""
@@ -112,8 +114,8 @@ def backup(file: Path) -> None:
     from pqrig.store import upkeep
 
     with _database() as database:
-        upkeep.back_up(database, file)
-    print(f"Copied {database.name} to {file}.")
+        copied = upkeep.back_up(database, file)
+    print(f"Runs copied from {database.name} to {file}: {copied}.")
 
 
 @db_app.command()
@@ -122,5 +124,5 @@ def restore(file: Path) -> None:
     from pqrig.store import upkeep
 
     with _database() as database:
-        upkeep.restore(database, file)
-    print(f"Copied {file} to {database.name}.")
+        copied = upkeep.restore(database, file)
+    print(f"Runs copied from {file} to {database.name}: {copied}.")

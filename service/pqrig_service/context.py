@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from pqrig.store import Store
 
-Reading = Callable[[], AbstractContextManager[Connection]]
+_Reader = Callable[[], AbstractContextManager[Connection]]
 
 
 async def _store(request: Request) -> Store:
@@ -17,7 +17,7 @@ async def _store(request: Request) -> Store:
     return store
 
 
-async def _reader(request: Request) -> Reading:
+async def _reader(request: Request) -> _Reader:
     return (await _store(request)).database.reading
 
 
@@ -26,7 +26,7 @@ async def _shows_imported_values(request: Request) -> bool:
 
 
 TheStore = Annotated[Store, Depends(_store)]
-Reader = Annotated[Reading, Depends(_reader)]
+Reader = Annotated[_Reader, Depends(_reader)]
 ShowsImported = Annotated[bool, Depends(_shows_imported_values)]
 RunId = Annotated[str, Path(max_length=36, description="A run's ID, or `last`.")]
 Position = Annotated[int, Path(ge=1, le=2**53, description="The result's place in its run.")]

@@ -15,6 +15,7 @@ from pqrig.store.schema import runs
 from pqrig.store.verdicts import Reading, run_verdict
 from pqrig_service.context import Reader
 from pqrig_service.queries.boards import list_boards
+from pqrig_service.queries.common import core_was_tested
 from pqrig_service.rows import BoardRow
 
 router = APIRouter(tags=["operations"])
@@ -46,7 +47,9 @@ _BOARD_GAUGES: dict[str, tuple[str, Callable[[BoardRow], float]]] = {
 class _Snapshot(Collector):
     def __init__(self, connection: Connection) -> None:
         self.boards = list_boards(connection)
-        verdicts = select(run_verdict.label("verdict")).select_from(runs).subquery()
+        verdicts = (
+            select(run_verdict.label("verdict")).where(*core_was_tested(runs.c.key)).subquery()
+        )
         totals = select(verdicts.c.verdict, func.count()).group_by(verdicts.c.verdict)
         self.runs = Counter(dict(connection.execute(totals).all()))
 

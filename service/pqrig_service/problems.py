@@ -1,7 +1,7 @@
 """Errors as problem+json (RFC 9457), or as a page where a person asked for one."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
 
@@ -9,6 +9,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from pqrig.errors import BenchError, RequestError
 from pqrig.store.columns import storable
@@ -27,6 +28,11 @@ class Problem(BaseModel):
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
     content = {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}
     return {code: {"description": HTTPStatus(code).phrase, "content": content} for code in statuses}
+
+
+def findings(errors: Sequence[Any], *where: str) -> str:
+    """The first few of pydantic's errors, each with its place."""
+    return "; ".join(f"{'.'.join(map(str, (*where, *e['loc'])))}: {e['msg']}" for e in errors[:5])
 
 
 def wants_page(request: Request) -> bool:
@@ -50,12 +56,15 @@ def handle_errors(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     def invalid(request: Request, error: RequestValidationError) -> Response:
-        findings = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
-        return problem(request, 422, "; ".join(findings))
+        return problem(request, 422, findings(error.errors()))
 
     @app.exception_handler(RequestError)
     def conflicting(request: Request, error: RequestError) -> Response:
         return problem(request, 409, str(error))
+
+    @app.exception_handler(ClientDisconnect)
+    def abandoned(request: Request, error: ClientDisconnect) -> Response:
+        return problem(request, 400, "The body was cut short.")
 
     app.exception_handler(BenchError)(unavailable)
 

@@ -1,6 +1,5 @@
 """Bind the address, decide from it who may read, and run the application."""
 
-import gc
 import socket
 import sys
 from ipaddress import ip_address
@@ -12,6 +11,7 @@ from pqrig.errors import RequestError
 from pqrig.store import open_store
 from pqrig_service.app import make_app
 from pqrig_service.gate import Access, host_name
+from pqrig_service.intake import collect_rarely
 
 
 def run_server(
@@ -25,9 +25,7 @@ def run_server(
             print(f"http://{f'[{address}]' if ':' in address else address}:{port}", flush=True)
             readers = "needs a token" if access.reads_need_token else "needs no token"
             print(f"Serving {store.database.name}. Reading {readers}.", file=sys.stderr)
-            # Collections stall every request, so spare them the modules and the rows of a page.
-            gc.freeze()
-            gc.set_threshold(50_000)
+            collect_rarely()
             # A reader gives up the interpreter at each row, and must not wait 5 ms to get it back.
             sys.setswitchinterval(0.0005)
             config = uvicorn.Config(

@@ -7,9 +7,11 @@ import threading
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import uvicorn
+from fastapi.routing import iter_route_contexts
 
 from pqrig_service.app import make_app
 from pqrig_service.gate import Access
@@ -54,6 +56,12 @@ def serve_command(*options, port=0, **popen):
             yield process, url
         finally:
             process.kill()
+
+
+def every_route(method):
+    """Paths of the API and of the pages, which the OpenAPI document leaves out."""
+    routes = iter_route_contexts(make_app(SimpleNamespace(database=None), PRIVATE).routes)
+    return [route.path for route in routes if method in (route.methods or ())]
 
 
 def url_of(client):

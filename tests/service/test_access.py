@@ -10,7 +10,7 @@ from pqrig_service.gate import COOKIE, Access
 from pqrig_service.server import access_for
 from tests.harness.databases import sqlite_only
 from tests.harness.sample_runs import finished
-from tests.service.servers import PRIVATE, bearer, client_for, serve_command, serving
+from tests.service.servers import PRIVATE, bearer, client_for, every_route, serve_command, serving
 
 UPLOADS = "/api/v1/uploads"
 
@@ -87,14 +87,12 @@ def test_writing_needs_a_write_token_even_on_loopback(store, client, bench, writ
 
 
 @sqlite_only
-def test_an_exposed_service_shows_nothing_without_a_token(store, write_token):
+def test_an_exposed_service_shows_nothing_without_a_token(store):
     run_id = finished(store, ["mismatch"])
     with serving(store, Access()) as client:
-        described = client.get("/openapi.json", headers=bearer(write_token)).json()["paths"]
-        paths = [path.format(run_id=run_id, position=1, name="suite") for path in described]
-        paths += ["/", "/runs", f"/runs/{run_id}", "/trends", "/compare", "/openapi.json"]
+        paths = [p.format(run_id=run_id, position=1, name="suite") for p in every_route("GET")]
         open_paths = [path for path in paths if client.get(path).status_code != 401]
-        assert open_paths == ["/health/live", "/health/ready"]
+        assert open_paths == ["/health/live", "/health/ready", "/sign-in"]
 
 
 @sqlite_only

@@ -25,6 +25,14 @@ def column(rows, name):
     return [row[name] for row in rows]
 
 
+@pytest.fixture
+def badge(client):
+    def text(**filters):
+        return fromstring(client.get("/api/v1/badge.svg", params=filters).text).get("aria-label")
+
+    return text
+
+
 def test_a_run_its_suites_and_its_results(store, client, items):
     run_id = finished(store, ("pass", "mismatch", "pass", "pass"), run={"label": "nightly"})
     store.add_results(run_id, [result(1, "hang", attempt=2)])
@@ -127,10 +135,7 @@ def test_csv_has_the_same_rows_and_no_formulas(store, client, items):
         assert not any(cell.lstrip().startswith(("=", "@")) for cell in cells[0])
 
 
-def test_latest_verdicts_boards_and_badge(store, client, items):
-    def badge(**filters):
-        return fromstring(client.get("/api/v1/badge.svg", params=filters).text).get("aria-label")
-
+def test_latest_verdicts_boards_and_badge(store, badge, items):
     assert badge() == "pqrig: no runs"
     failing = finished(store, ["hang"], day=1)
     old_pass = finished(store, run={"branch": "main"})
@@ -148,6 +153,40 @@ def test_latest_verdicts_boards_and_badge(store, client, items):
     assert (arty["state"], arty["link_bytes"], arty["link_errors"]) == ("ok", 4900, 1)
     assert (nexys["state"], nexys["message"]) == ("error", "no answer")
     assert (nexys["last_run_id"], nexys["last_success_at"]) == (dead.id, "2026-03-01T02:00:00Z")
+
+
+def test_the_badge_shows_a_failure_before_its_run_ends(store, badge):
+    finished(store)
+    run_id = started(store, 3, day=1)
+    store.add_results(run_id, [result(0)])
+    assert badge() == "pqrig: pass"
+    store.add_results(run_id, [result(1, "hang")])
+    assert badge() == "pqrig: fail"
+
+
+def test_a_sweep_of_the_model_never_hides_a_failure(store, client, badge, items, pqrig):
+    failing = finished(store, ["hang"])
+    pqrig("sweep", "ledacrypt-v3/toy/decode", "--model", "--weights", "10,20", "--count", 20)
+    sweep = store.find_run("last").id
+    assert store.run(sweep).verdict == "pass"
+    assert badge() == badge(suite="leda*") == "pqrig: fail"
+    for path in ("runs", "suites", "latest", "trends", "runs/last/suites"):
+        assert column(items(path), "verdict") == ["fail"], path
+    assert column(items("trends/daily"), "runs_passed") == [0]
+    assert column(items("boards"), "last_run_id") == [failing]
+    assert not any(text in client.get("/metrics").text for text in ("model", '"pass"} 1'))
+    overview = client.get("/").text
+    assert ("✓" in overview, "/runs?board=model" in overview) == (False, True)
+    for name in ("board", "core"):
+        assert column(items("runs", **{name: "model"}), "id") == [sweep]
+        assert column(items("latest", **{name: "model"}), "run_id") == [sweep]
+    assert "No core was tested." in client.get(f"/runs/{sweep}").text
+
+
+def test_a_real_core_or_board_called_model_is_not_left_out(store, badge):
+    finished(store)
+    finished(store, ["hang"], day=1, core="model", board="model")
+    assert badge() == "pqrig: fail"
 
 
 def test_histogram_days_and_comparison(store, items):

@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import os
 import socket
 import threading
@@ -12,11 +13,12 @@ from pqrig.errors import BenchError
 from pqrig.publish import Publisher, Service, connect, publishing
 from pqrig.records import LinkStats
 from pqrig.reports import run_report
-from pqrig.store import outbox
+from pqrig.store import outbox, upkeep
 from pqrig.store.outbox import make_upload, runs_to_publish
+from pqrig_service.intake import SMALL_BYTES
 from tests.harness.databases import sqlite_only
 from tests.harness.sample_runs import BOARD, FAILURE, SUITE, fall_silent, finished, result, started
-from tests.service.servers import bearer, serve_command, url_of, wait_until
+from tests.service.servers import bearer, client_for, serve_command, url_of, wait_until
 
 
 @pytest.fixture
@@ -79,6 +81,28 @@ def test_uploads_may_be_late_repeated_or_missing(store, bench, post):
     assert_same(store, bench, run_id)
 
 
+def test_the_state_is_not_repeated_unless_the_service_lost_it(
+    store, bench, client, write_token, monkeypatch
+):
+    monkeypatch.setattr(outbox, "RESULTS_PER_UPLOAD", 2)
+    run_id = finished(bench, ["pass"] * 8)
+    service, sent = Service(url_of(client), write_token), []
+
+    def note(request):
+        upload = json.loads(request.content)
+        sent.append((upload["results_before"], "suites" in upload))
+        if len(sent) == 3:
+            assert store.run(run_id).verdict == "running"
+            upkeep.delete_runs(store.database, [1])
+
+    with connect(service) as sender:
+        sender.event_hooks = {"request": [note]}
+        Publisher(bench, run_id, service).catch_up(sender)
+    assert sent == [(8, True), (0, False), (2, False), (0, True), (2, False), (4, False), (6, True)]
+    assert store.run(run_id).verdict == "pass"
+    assert_same(store, bench, run_id)
+
+
 def test_a_run_whose_results_or_writer_went_missing_is_no_pass(store, bench, post):
     partly_sent = finished(bench)
     upload = make_upload(bench, partly_sent, 0, False)
@@ -96,8 +120,9 @@ def test_a_run_whose_results_or_writer_went_missing_is_no_pass(store, bench, pos
     assert store.run(overstated).verdict == "fail"
 
 
-def test_a_bad_upload_changes_nothing(bench, post, items):
-    good = make_upload(bench, finished(bench), 0, False)
+@pytest.mark.parametrize("padding", [0, SMALL_BYTES], ids=["small", "large"])
+def test_a_bad_upload_changes_nothing(bench, post, items, padding):
+    good = make_upload(bench, finished(bench), 0, False) | {"padding": " " * padding}
     first, suite = good["results"][0], good["suites"][0]
     nested = json.loads('{"a":' * 30 + "1" + "}" * 30)
     for change, status, words in [
@@ -110,6 +135,7 @@ def test_a_bad_upload_changes_nothing(bench, post, items):
         ({"suites": [suite | {"settings": {"x": float("nan")}}]}, 422, "suites.0.settings"),
         ({"suites": [suite | {"link": {"retries": 2**64}}]}, 422, "suites.0.link"),
         ({"run": good["run"] | {"id": "../x"}}, 422, "run.id"),
+        ({"run": good["run"] | {"started_at": "2199-01-01T00:00:00Z"}}, 422, "in the future"),
     ]:
         answer = post(good | change)
         assert answer.status_code == status, change
@@ -117,6 +143,35 @@ def test_a_bad_upload_changes_nothing(bench, post, items):
     assert items("runs") == []
     post(good).raise_for_status()
     assert post(good | {"run": good["run"] | {"seed": 8}}).status_code == 409
+
+
+@sqlite_only
+def test_a_body_that_is_no_upload_is_refused(client, write_token):
+    for body, status in [(b"", 400), (b"\xff{", 400), (b"[" * 50_000, 400), (b"[]", 422)]:
+        answer = client.post("/api/v1/uploads", content=body, headers=bearer(write_token))
+        assert (answer.status_code, answer.json()["status"]) == (status, status)
+
+
+@sqlite_only
+def test_the_process_for_large_uploads_is_replaced_if_it_dies(store, bench, post):
+    run_id = finished(bench, ["pass"] * 1000)
+    upload = make_upload(bench, run_id, 0, False)
+    others = set(multiprocessing.active_children())
+    assert post(upload | {"results": upload["results"][:900]}).json() == {"results_stored": 900}
+    (process,) = set(multiprocessing.active_children()) - others
+    process.kill()
+    assert [post(upload).status_code for _ in range(2)] == [503, 200]
+    assert_same(store, bench, run_id)
+
+
+@sqlite_only
+def test_a_killed_service_leaves_no_process_behind(store, bench, write_token):
+    upload = make_upload(bench, finished(bench, ["pass"] * 1000), 0, False)
+    with serve_command() as (process, url), client_for(url) as client:
+        client.post("/api/v1/uploads", json=upload, headers=bearer(write_token)).raise_for_status()
+        process.kill()
+        # Its children share its output, which ends only when the last of them has.
+        process.communicate(timeout=60)
 
 
 @sqlite_only
@@ -188,8 +243,9 @@ def test_a_service_that_is_down_leaves_the_run_alone(bench, monkeypatch, capsys,
 
 @pytest.mark.parametrize("kills", [1, pytest.param(8, marks=pytest.mark.full)])
 def test_killing_the_service_during_eight_uploads(store, bench, write_token, monkeypatch, kills):
-    monkeypatch.setattr(outbox, "RESULTS_PER_UPLOAD", 100)
-    outcomes = (["pass"] * 99 + ["mismatch"]) * 6 * (kills + 1)
+    # Large enough for the service's second process, but for each run's first and last.
+    monkeypatch.setattr(outbox, "RESULTS_PER_UPLOAD", 450)
+    outcomes = (["pass"] * 99 + ["mismatch"]) * 10 * (kills + 1)
     run_ids = [finished(bench, outcomes) for _ in range(8)]
     acknowledged = dict.fromkeys(run_ids, 0)
     enough = threading.Event()

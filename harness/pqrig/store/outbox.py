@@ -10,7 +10,8 @@ from sqlalchemy import ColumnElement, delete, insert, select
 from pqrig.records import Failure, RunInfo
 from pqrig.store import rows
 from pqrig.store.columns import now
-from pqrig.store.schema import boards, publications, runs
+from pqrig.store.database import AnyRow
+from pqrig.store.schema import boards, publications, runs, suites
 from pqrig.store.store import Store
 
 BODY_LIMIT = 32 * 2**20
@@ -22,20 +23,60 @@ _BYTES_PER_FAILURE = 16 * 2**20
 
 
 def make_upload(
-    store: Store, run_id: str, after: int | None, imported_values: bool
+    store: Store,
+    run_id: str,
+    after: int | None,
+    imported_values: bool,
+    revision_held: int | None = None,
 ) -> dict[str, Any]:
-    """A run's state and the results that follow its first `after` (none if that is None)."""
-    # The state is read first, so that nothing else in the upload is older than its revision.
+    """The results that follow a run's first `after` (none if that is None), and its state.
+
+    The state grows with the run, so if the service holds it, only the last upload repeats it.
+    """
+    # Read first, so that nothing else in the upload is older than its revision.
     with store.database.reading() as connection:
         run = connection.execute(select(runs).filter_by(id=run_id)).one()
+        imported = select(suites.c.suite, suites.c.board).filter_by(run_key=run.key, imported=True)
+        secret = set() if imported_values else set(map(tuple, connection.execute(imported)))
+    after = run.results_stored if after is None else min(after, run.results_stored)
+    results = _results(store, run, after, secret)
+    silence = 0 if run.stated_verdict else (now() - run.heartbeat_at).total_seconds()
+    is_last = after + len(results) == run.results_stored
+    return {
+        "run": rows.fields_of(RunInfo, run, "request") | {"started_at": run.started_at.isoformat()},
+        **(_state(store, run) if is_last or run.revision != revision_held else {"revision": None}),
+        "silent_seconds": max(0, silence),
+        "results_total": run.results_stored,
+        "results_before": after,
+        "results": results,
+    }
+
+
+def _state(store: Store, run: AnyRow) -> dict[str, Any]:
+    with store.database.reading() as connection:
         states = connection.execute(select(boards).filter_by(run_key=run.key)).all()
         points = rows.soak_points_of(connection, run.key)
-    suites = store.suites(run_id)
-    secret = {(part.suite, part.board) for part in suites if part.imported and not imported_values}
-    after = run.results_stored if after is None else min(after, run.results_stored)
+    return {
+        "revision": run.revision,
+        "verdict": run.stated_verdict,
+        "message": run.message,
+        "finished_at": run.finished_at and run.finished_at.isoformat(),
+        "skipped": run.skipped,
+        "suites": [asdict(part) for part in store.suites(run.id)],
+        "boards": [
+            rows.fields_of(rows.StoredBoard, row) | {"seen_at": row.seen_at.isoformat()}
+            for row in states
+        ],
+        "soak_points": [vars(point) for point in points],
+    }
+
+
+def _results(
+    store: Store, run: AnyRow, after: int, secret: set[tuple[str, ...]]
+) -> list[dict[str, Any]]:
     wanted = min(RESULTS_PER_UPLOAD, run.results_stored - after)
     results, failure_bytes = [], 0
-    for result in islice(store.select_results(run_id, after=after, page=wanted), wanted):
+    for result in islice(store.select_results(run.id, after=after, page=wanted), wanted):
         entry = {name: getattr(result, name) for name in result.__slots__}
         if result.failure:
             is_secret = (result.suite, result.board) in secret
@@ -45,25 +86,7 @@ def make_upload(
         results.append(entry)
         if failure_bytes > _FAILURE_BYTES_PER_UPLOAD:
             break
-    silence = 0 if run.stated_verdict else (now() - run.heartbeat_at).total_seconds()
-    return {
-        "run": rows.fields_of(RunInfo, run, "request") | {"started_at": run.started_at.isoformat()},
-        "revision": run.revision,
-        "verdict": run.stated_verdict,
-        "message": run.message,
-        "finished_at": run.finished_at and run.finished_at.isoformat(),
-        "skipped": run.skipped,
-        "silent_seconds": max(0, silence),
-        "suites": [asdict(part) for part in suites],
-        "boards": [
-            rows.fields_of(rows.StoredBoard, row) | {"seen_at": row.seen_at.isoformat()}
-            for row in states
-        ],
-        "soak_points": [vars(point) for point in points],
-        "results_total": run.results_stored,
-        "results_before": after,
-        "results": results,
-    }
+    return results
 
 
 def _within_limits(failure: Failure) -> tuple[dict[str, Any], int]:

@@ -102,6 +102,7 @@ suites = Table(
     Index("suites_by_time", "started_at", "key"),
     Index("suites_by_series", "suite", "board", "core", "started_at", "key", "run_key"),
     Index("suites_by_verdict", "settled_verdict", "started_at", "key"),
+    Index("suites_by_suite", "suite", "started_at", "key"),
     Index("suites_by_board", "board", "started_at", "key"),
 )
 

@@ -2,8 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from typing import Any, Self
 
 from sqlalchemy import URL, func, select, update
@@ -16,10 +16,19 @@ from pqrig.store import rows, schema
 from pqrig.store.columns import VECTOR_NAME_LIMIT, now, storable
 from pqrig.store.database import AnyRow, AnySelect, Database
 from pqrig.store.histogram import Histogram
+from pqrig.store.result_queries import result_query, within
 from pqrig.store.rows import BoardState, StoredBoard, StoredRun, StoredSuite
 from pqrig.store.schema import failures, runs
 from pqrig.store.verdicts import run_verdict, suite_verdict
 from pqrig.store.writing import TIMED_OUTCOMES, RunWriter, insert_run
+
+# Most readers of failures want only the first few.
+_FIRST_PAGE_OF_FAILURES = 50
+_VALUES_AT_A_TIME = 16
+_WHOLE_SUITE = select(schema.suites, suite_verdict.label("verdict"))
+_SPAN = select(
+    *schema.suites.c["key", "run_key", "suite", "board", "first_position", "last_position"]
+)
 
 
 def open_store(url: str | None = None) -> "Store":
@@ -144,17 +153,20 @@ class Store:
         page: int = 5000,
     ) -> Iterator[Result]:
         """Stream the results that follow the run's first `after`."""
-        parts = {part.key: part for part in self._suite_rows(run_id, suite) if part.last_position}
+        spans = self._suite_rows(run_id, suite, _SPAN)
+        parts = {part.key: part for part in spans if part.last_position > after}
         if not parts:
             return
         names = {key: (part.suite, part.board) for key, part in parts.items()}
         run_key = next(iter(parts.values())).run_key
-        query = result_query(run_key, outcomes).limit(page)
-        while found := self._read(within(query, parts, after)):
-            for row in found:
-                values = self._values(run_key, row[1]) if with_values and row[-1] else None
-                yield rows.stored_result(row, *names[row[2]], values)
-            after = found[-1].position
+        query = result_query(run_key, outcomes)
+        size = page if outcomes is None else min(page, _FIRST_PAGE_OF_FAILURES)
+        while found := self._read(within(query, parts, after).limit(size)):
+            with closing(self._values(run_key, found)) as all_values:
+                for row in found:
+                    values = next(all_values, None) if with_values and row[-1] else None
+                    yield rows.stored_result(row, *names[row[2]], values)
+            after, size = found[-1].position, min(page, 4 * size)
 
     def rerun_outcome(self, run_id: str, result: Result) -> Outcome | None:
         """How the second attempt at a vector ended, if there was one."""
@@ -170,7 +182,7 @@ class Store:
 
     def cycle_counts(self, run_id: str, suite: str, board: str, measure: str) -> Counter[int]:
         """Exactly how often each value of one of `schema.MEASURES` occurred."""
-        (part,) = (row for row in self._suite_rows(run_id, suite) if row.board == board)
+        (part,) = (row for row in self._suite_rows(run_id, suite, _SPAN) if row.board == board)
         stored = self._read(select(schema.histograms.c[measure]).filter_by(suite_key=part.key))
         histogram = Histogram.from_json(stored[0][0])
         if histogram.is_exact:
@@ -203,41 +215,24 @@ class Store:
         with self.database.connect() as connection:
             return connection.execute(query).all()
 
-    def _values(self, run_key: int, position: int) -> dict[str, Any] | None:
-        """Fetched one failure at a time, since they may run to megabytes."""
-        query = select(failures.c.vector_values).filter_by(run_key=run_key, position=position)
-        return next((row[0] for row in self._read(query)), None)
+    def _values(
+        self, run_key: int, found: Sequence[AnyRow]
+    ) -> Generator[dict[str, Any], None, None]:
+        """Those of each row with an explanation, a few at a time: they may run to megabytes."""
+        query = (
+            select(failures.c.vector_values)
+            .filter_by(run_key=run_key)
+            .where(failures.c.position.in_([row.position for row in found if row[-1]]))
+            .order_by(failures.c.position)
+            .execution_options(yield_per=_VALUES_AT_A_TIME)
+        )
+        with self.database.reading() as connection, connection.scalars(query) as values:
+            yield from values
 
-    def _suite_rows(self, run_id: str, suite: str | None = None) -> Sequence[AnyRow]:
-        query = select(schema.suites, suite_verdict.label("verdict")).join(runs)
+    def _suite_rows(
+        self, run_id: str, suite: str | None = None, columns: AnySelect = _WHOLE_SUITE
+    ) -> Sequence[AnyRow]:
+        query = columns.join(runs)
         if suite is not None:
             query = query.where(schema.suites.c.suite == suite)
         return self._read(query.where(runs.c.id == run_id).order_by(schema.suites.c.key))
-
-
-def result_query(run_key: int, outcomes: Collection[Outcome] | None) -> AnySelect:
-    """A run's results with their explanations, in order of `position`."""
-    results = schema.results
-    same = (failures.c.run_key == results.c.run_key) & (failures.c.position == results.c.position)
-    # Where passes are not wanted, the far shorter table leads.
-    rare = outcomes is not None and "pass" not in outcomes
-    leader = failures if rare else results
-    columns = [leader.c.position if c is results.c.position else c for c in results.c]
-    query = (
-        select(*columns, failures.c.explanation)
-        .select_from(failures.join(results, same) if rare else results.outerjoin(failures, same))
-        .where(leader.c.run_key == run_key)
-        .order_by(leader.c.position)
-    )
-    return query if outcomes is None else query.where(results.c.outcome.in_(outcomes))
-
-
-def within(query: AnySelect, parts: Mapping[int, AnyRow], after: int) -> AnySelect:
-    """Narrow a `result_query` to some rows of `suites`, by key, and to positions past `after`."""
-    first = min(part.first_position for part in parts.values())
-    last = max(part.last_position for part in parts.values())
-    return query.where(
-        query.selected_columns.position.between(max(first, after + 1), last),
-        # The sum keeps the planner off the index by suite, which is not in order of position.
-        (schema.results.c.suite_key + 0).in_(parts),
-    )

@@ -13,6 +13,9 @@ from pqrig.store.outbox import is_published
 from pqrig.store.schema import runs, series, suites
 from pqrig.store.verdicts import run_verdict
 
+# A failure's values may run to megabytes.
+_ROWS_AT_A_TIME = {schema.results: 10_000, schema.failures: 20}
+
 
 def old_runs(database: Database, before: datetime, service: str | None) -> list[int]:
     """Keys of the runs that started before then and have ended, and that `service` holds."""
@@ -40,8 +43,8 @@ def delete_runs(database: Database, keys: list[int]) -> None:
         connection.execute(delete(series).where(~in_use))
 
 
-def back_up(database: Database, path: Path) -> None:
-    """Write one moment's state to a new SQLite file, while runs go on arriving."""
+def back_up(database: Database, path: Path) -> int:
+    """Write one moment's state to a new SQLite file, while runs arrive. Return how many it has."""
     if path.exists():
         raise RequestError(f"{path} exists; a backup never replaces a file")
     if not path.parent.is_dir():
@@ -49,38 +52,56 @@ def back_up(database: Database, path: Path) -> None:
     with TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, "backup")
         with _file(draft) as backup:
-            _copy(database, backup)
+            copied = _copy(database, backup)
         draft.rename(path)
+    return copied
 
 
-def restore(database: Database, path: Path) -> None:
-    """Fill an empty database from a backup, or from another pqrig's SQLite file."""
+def restore(database: Database, path: Path) -> int:
+    """Fill an empty database from a backup, or any pqrig's SQLite file. Return how many runs."""
     if not path.is_file() or not path.stat().st_size:
         raise RequestError(f"there is no backup at {path}")
     with _file(path) as backup:
-        _copy(backup, database)
+        return _copy(backup, database)
 
 
 def _file(path: Path) -> Database:
     return Database(URL.create("sqlite", database=str(path)))
 
 
-def _copy(source: Database, target: Database) -> None:
-    with source.reading() as reader, target.writing() as writer:
+def _copy(source: Database, target: Database) -> int:
+    with target.writing() as writer:
         for table in schema.metadata.sorted_tables:
             if writer.execute(select(table).limit(1)).first():
                 raise RequestError(f"{target.name} holds {table.name}; restore into an empty one")
+        if source.is_sqlite and target.is_sqlite:
+            _copy_within_sqlite(source, writer)
+        else:
+            _copy_rows(source, writer)
+        if not target.is_sqlite:
+            _advance_sequences(writer)
+        copied = writer.execute(select(func.count()).select_from(runs)).scalar_one()
+    # A connection in its pool may still have the source attached.
+    target.close()
+    return copied
+
+
+def _copy_within_sqlite(source: Database, writer: Connection) -> None:
+    # Attached after the transaction began, the source is read at one moment and never locked.
+    writer.exec_driver_sql("ATTACH ? AS source", (source.name,))
+    for table in schema.metadata.sorted_tables:
+        writer.exec_driver_sql(f"INSERT INTO main.{table} SELECT * FROM source.{table}")
+
+
+def _copy_rows(source: Database, writer: Connection) -> None:
+    with source.reading() as reader:
         for table in schema.metadata.sorted_tables:
-            page = 10_000 if table is schema.results else 20
-            for found in reader.execute(
-                select(table).execution_options(yield_per=page)
-            ).partitions():
+            query = select(table).execution_options(yield_per=_ROWS_AT_A_TIME.get(table, 200))
+            for found in reader.execute(query).partitions():
                 if table is schema.results:
                     insert_many(writer, table, list(map(tuple, found)))
                 else:
                     writer.execute(insert(table), [row._asdict() for row in found])
-        if not target.is_sqlite:
-            _advance_sequences(writer)
 
 
 def _advance_sequences(connection: Connection) -> None:

@@ -50,7 +50,10 @@ class RunWriter:
         if not self._changes:
             return
         self.connection.execute(update(runs).filter_by(key=self.run.key), self._changes)
-        if self.run.stated_verdict or self._changes.get("stated_verdict"):
+        has_verdict = self.run.stated_verdict or self._changes.get("stated_verdict")
+        # Results that leave a copy still incomplete settle nothing but their own suites.
+        is_complete = self.results_stored >= self.run.results_declared
+        if has_verdict and (is_complete or "stated_verdict" in self._changes):
             settle(self.connection, self.run.key)
 
     def add_suite(self, info: SuiteInfo) -> None:

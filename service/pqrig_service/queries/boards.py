@@ -2,9 +2,11 @@
 
 from sqlalchemy import Connection, bindparam, func, select
 
+from pqrig.store.database import AnyRow, AnySelect
 from pqrig.store.schema import LINK_COUNTERS, boards, runs, suites
 from pqrig.store.verdicts import run_verdict
-from pqrig_service.queries.common import LINK_ERRORS, ratio
+from pqrig_service.parameters import Place
+from pqrig_service.queries.common import LINK_ERRORS, core_was_tested, ratio
 from pqrig_service.rows import BoardRow
 
 _latest = (
@@ -19,9 +21,6 @@ _latest = (
     .order_by(boards.c.seen_at.desc())
     .limit(1)
 )
-_last_success = _latest.with_only_columns(runs.c.started_at).where(
-    runs.c.settled_verdict == "pass", boards.c.state == "ok"
-)
 _links = select(suites.c.board, *suites.c[LINK_COUNTERS]).filter_by(run_key=bindparam("run"))
 
 
@@ -33,12 +32,18 @@ def board_names(connection: Connection) -> list[str]:
     return [name for name in connection.scalars(select(names.c.name)) if name is not None]
 
 
-def list_boards(connection: Connection) -> list[BoardRow]:
-    return [_board_row(connection, name) for name in board_names(connection)]
+def list_boards(connection: Connection, place: Place | None = None) -> list[BoardRow]:
+    """The model is among them only if `place` names it."""
+    latest = _latest.where(*core_was_tested(boards.c.run_key, place))
+    last_success = latest.with_only_columns(runs.c.started_at).where(
+        runs.c.settled_verdict == "pass", boards.c.state == "ok"
+    )
+    found = (connection.execute(latest, {"name": name}).first() for name in board_names(connection))
+    return [_board_row(connection, row, last_success) for row in found if row]
 
 
-def _board_row(connection: Connection, name: str) -> BoardRow:
-    latest = connection.execute(_latest, {"name": name}).one()
+def _board_row(connection: Connection, latest: AnyRow, last_success: AnySelect) -> BoardRow:
+    name = latest.board
     parts = [
         row for row in connection.execute(_links, {"run": latest.run_key}) if row.board == name
     ]
@@ -48,7 +53,7 @@ def _board_row(connection: Connection, name: str) -> BoardRow:
     return BoardRow(
         **latest._asdict(),
         **link,
-        last_success_at=connection.scalar(_last_success, {"name": name}),
+        last_success_at=connection.scalar(last_success, {"name": name}),
         link_bytes=link_bytes,
         link_errors=errors,
         link_errors_per_megabyte=ratio(errors, link_bytes, 1e6),

@@ -8,6 +8,7 @@ from typing import Any
 from fastapi import HTTPException
 from sqlalchemy import ColumnElement, Connection, Table, or_, select, tuple_
 
+from pqrig.records import MODEL
 from pqrig.store.columns import EPOCH
 from pqrig.store.database import AnyRow, AnySelect
 from pqrig.store.schema import runs, series, suites
@@ -15,8 +16,11 @@ from pqrig.store.verdicts import run_verdict
 from pqrig_service.parameters import Filters, Paged, Place
 
 Condition = ColumnElement[bool]
+LATEST_FIRST = runs.c.started_at.desc(), runs.c.key.desc()
 LINK_ERRORS = ("bad_frames_at_board", "bad_frames_at_host", "framing_errors")
 _MICROSECOND = timedelta(microseconds=1)
+# A real board or core may be called `model` too, but no real build is.
+_model_runs = select(suites.c.run_key).filter_by(board=MODEL, build_id=MODEL).correlate(None)
 
 
 def ratio(part: float | None, whole: float | None, scale: float = 1) -> float | None:
@@ -34,10 +38,18 @@ def as_dicts(found: Sequence[AnyRow]) -> list[dict[str, Any]]:
     return [dict(zip(names, row, strict=True)) for row in found]
 
 
+def core_was_tested(run_key: ColumnElement[int], place: Place | None = None) -> list[Condition]:
+    """Leave out runs of the model alone, whose pass would hide a core's failure.
+
+    A `place` that names the model lets them in.
+    """
+    return [] if place and MODEL in place.board + place.core else [run_key.not_in(_model_runs)]
+
+
 def find_run(connection: Connection, run_id: str) -> AnyRow:
     query = select(runs, run_verdict.label("verdict"))
     if run_id == "last":
-        query = query.order_by(runs.c.started_at.desc(), runs.c.key.desc()).limit(1)
+        query = query.where(*core_was_tested(runs.c.key)).order_by(*LATEST_FIRST).limit(1)
     else:
         query = query.where(runs.c.id == run_id.lower())
     run = connection.execute(query).first()

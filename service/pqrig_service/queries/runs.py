@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import get_args
 
-from sqlalchemy import BigInteger, Connection, func, literal_column, select, type_coerce
+from sqlalchemy import BigInteger, Connection, case, func, literal_column, select, type_coerce
 
 from pqrig.store.columns import EPOCH
 from pqrig.store.database import AnyRow
@@ -15,8 +15,10 @@ from pqrig.store.verdicts import Reading, run_verdict
 from pqrig_service.parameters import FilterName, Filters, Listing, Place
 from pqrig_service.queries.boards import board_names
 from pqrig_service.queries.common import (
+    LATEST_FIRST,
     Condition,
     as_dicts,
+    core_was_tested,
     joined,
     newest_first,
     place_conditions,
@@ -44,10 +46,11 @@ def run_detail(connection: Connection, run: AnyRow) -> RunDetail:
 
 
 def last_verdict(connection: Connection, filters: Filters) -> Reading | None:
-    """That of the latest matching run that has ended."""
-    query = select(run_verdict).where(*_conditions(connection, filters), run_verdict != "running")
-    latest = query.order_by(runs.c.started_at.desc(), runs.c.key.desc()).limit(1)
-    verdict: Reading | None = connection.execute(latest).scalar()  # type: ignore[assignment]
+    """That of the latest matching run that has ended, or that can only end as a failure."""
+    foregone = case((runs.c.failed > 0, "fail"), else_=run_verdict)
+    query = select(foregone).where(*_conditions(connection, filters), foregone != "running")
+    latest = query.order_by(*LATEST_FIRST).limit(1)
+    verdict: Reading | None = connection.execute(latest).scalar()
     return verdict
 
 
@@ -102,7 +105,7 @@ def filter_values(connection: Connection, name: FilterName, limit: int) -> list[
 
 
 def _conditions(connection: Connection, filters: Filters) -> list[Condition]:
-    conditions = run_conditions(filters, runs)
+    conditions = run_conditions(filters, runs) + core_was_tested(runs.c.key, filters)
     if filters.verdict:
         conditions.append(run_verdict.in_(filters.verdict))
     if filters.suite or filters.core or filters.board:

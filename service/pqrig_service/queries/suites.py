@@ -17,6 +17,7 @@ from pqrig_service.queries.common import (
     LINK_ERRORS,
     Condition,
     as_dicts,
+    core_was_tested,
     newest_first,
     place_conditions,
     ratio,
@@ -35,6 +36,7 @@ def list_suites(
     query = _select(kind).where(
         *place_conditions(connection, listing), *run_conditions(listing, suites), *_verdict(listing)
     )
+    query = query.where(*core_was_tested(suites.c.run_key, listing))
     found, cursor = newest_first(connection, query, suites, listing)
     return _rows(found, kind), cursor
 
@@ -62,7 +64,8 @@ def latest_suites(connection: Connection, filters: Filters) -> list[SuiteRow]:
     keys = select(latest.scalar_subquery()).select_from(series)
     found = connection.scalars(keys.where(*place_conditions(connection, filters, series))).all()
     query = _select(SuiteRow).where(suites.c.key.in_([key for key in found if key]))
-    query = query.where(*_verdict(filters)).order_by(suites.c.suite, suites.c.core, suites.c.board)
+    query = query.where(*_verdict(filters), *core_was_tested(suites.c.run_key, filters))
+    query = query.order_by(suites.c.suite, suites.c.core, suites.c.board)
     return _rows(connection.execute(query).all(), SuiteRow)
 
 

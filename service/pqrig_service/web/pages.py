@@ -37,7 +37,7 @@ def overview(request: Request, reader: Reader, asked: Asked) -> Response:
     with reader() as connection:
         recent, _ = runs.list_runs(connection, asked.model_copy(update={"limit": RECENT_RUNS}))
         latest = suites.latest_suites(connection, asked)
-        known_boards = boards.list_boards(connection)
+        known_boards = boards.list_boards(connection, asked)
         choices = _choices(connection)
     matrix: dict[tuple[str, str], dict[str, SuiteRow]] = defaultdict(dict)
     # Trouble goes to the top, since nobody scrolls a wall screen.
@@ -89,6 +89,7 @@ def run_page(request: Request, reader: Reader, run_id: RunId, shows: ShowsImport
         request,
         "run",
         run=run,
+        follows_last=run_id == "last",
         previous=previous,
         histograms={place: charts.bars(rows) for place, rows in by_place.items()},
         rates=rates,

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from pqrig.records import MODEL
 from pqrig.store.columns import now
 
 # A night, and half a day's grace.
@@ -60,6 +61,7 @@ templates.filters.update(
     short_commit=lambda commit: re.sub(r"^([0-9a-f]{8})[0-9a-f]+", r"\1", commit or ""),
     utc=lambda moment: f"{moment:%Y-%m-%d %H:%M} UTC",
 )
+templates.globals["MODEL"] = MODEL
 templates.tests["old"] = lambda moment: now() - moment > OLD_AFTER
 
 

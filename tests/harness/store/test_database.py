@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import func, select
+from sqlalchemy import delete, func, select
 
 from pqrig.errors import BenchError, RequestError
 from pqrig.reports import run_report
@@ -137,10 +137,26 @@ def test_prune_deletes_only_when_told_to(store, pqrig):
     assert (row_counts(store)["runs"], store.run(recent).verdict) == (1, "pass")
 
 
+@sqlite_only
+def test_a_backup_leaves_a_writer_alone_and_restores_whole(store, tmp_path):
+    run_id = finished(store, ("pass", "mismatch"))
+    counts, backup = row_counts(store), tmp_path / "it's #1?.sqlite"
+    with store.database.writing() as connection:
+        connection.execute(delete(schema.results))
+        assert upkeep.back_up(store.database, backup) == 1
+        connection.rollback()
+    assert backup.stat().st_mode & 0o077 == 0
+    with open_store(f"sqlite:///{tmp_path}/new") as restored:
+        upkeep.restore(restored.database, backup)
+        assert row_counts(restored) == counts
+        assert list(restored.results(run_id)) == list(store.results(run_id))
+        assert restored.run(finished(restored)).verdict == "pass"
+
+
 def test_a_backup_restores_into_the_other_kind_of_database(store, pqrig, tmp_path):
     run_id = finished(store, ("pass", "mismatch", "hang"))
     backup = tmp_path / "backup.sqlite"
-    pqrig("db", "backup", backup)
+    assert pqrig("db", "backup", backup).stdout.endswith(f"{backup}: 1.\n")
     assert list(tmp_path.iterdir()) == [backup]
     with pytest.raises(RequestError, match="never replaces a file"):
         upkeep.back_up(store.database, backup)

@@ -13,6 +13,7 @@ from pqrig.records import FAILING_OUTCOMES, LinkStats
 from pqrig.store.histogram import MAX_DISTINCT, Histogram, percentiles
 from tests.harness.sample_runs import (
     BOARD,
+    FAILURE,
     SUITE,
     fall_silent,
     finished,
@@ -82,6 +83,20 @@ def test_threads_share_a_store_and_results_stream_by_suite(store):
     assert list(store.select_results(run_id, "s2", page=7)) == [
         result(i, suite="s2") for i in range(30)
     ]
+
+
+def test_each_failure_streams_with_its_own_values(store):
+    run_id = started(store, 300)
+    written = [
+        replace(result(i, "mismatch"), failure=replace(FAILURE, inputs={"i": i}) if i % 7 else None)
+        if i % 3
+        else result(i)
+        for i in range(300)
+    ]
+    store.add_results(run_id, written)
+    assert list(store.select_results(run_id, page=64)) == written
+    failing = [each for each in written if each.outcome != "pass"]
+    assert list(store.results(run_id, failing_only=True)) == failing
 
 
 def test_a_stated_pass_needs_results_that_bear_it_out(store):

@@ -171,6 +171,7 @@ def upgrade() -> None:
     op.create_index(
         "suites_by_series", "suites", ["suite", "board", "core", "started_at", "key", "run_key"]
     )
+    op.create_index("suites_by_suite", "suites", ["suite", "started_at", "key"])
     op.create_index("suites_by_time", "suites", ["started_at", "key"])
     op.create_index("suites_by_verdict", "suites", ["settled_verdict", "started_at", "key"])
     op.create_table(

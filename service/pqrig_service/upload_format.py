@@ -1,0 +1,160 @@
+"""What an upload holds: the store's own records, with limits."""
+
+import json
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
+
+from pqrig.records import Failure, FieldDiff, LinkStats, Result, RunInfo, SuiteInfo, Verdict
+from pqrig.soak.points import LISTED_INDICES, MAX_VECTORS, SoakPoint
+from pqrig.store.columns import EPOCH, MESSAGE_LIMIT, VECTOR_NAME_LIMIT
+from pqrig.store.histogram import MAX_DISTINCT
+from pqrig.store.outbox import BODY_LIMIT, POSITIONS_LIMIT
+from pqrig.store.rows import BoardState
+from pqrig_service.parameters import Name
+
+DEPTH_LIMIT = 16
+
+
+def _document(size_limit: int) -> AfterValidator:
+    def check(document: dict[str, Any]) -> dict[str, Any]:
+        level: list[Any] = [document]
+        for _ in range(DEPTH_LIMIT):
+            containers = [item for item in level if isinstance(item, dict | list)]
+            level = [x for c in containers for x in (c.values() if isinstance(c, dict) else c)]
+            if not level:
+                break
+        else:
+            raise ValueError(f"may be nested at most {DEPTH_LIMIT} deep")
+        # This also refuses NaN and broken Unicode, which could not be served again.
+        if len(json.dumps(document, allow_nan=False, ensure_ascii=False).encode()) > size_limit:
+            raise ValueError(f"may have at most {size_limit} bytes")
+        return document
+
+    return AfterValidator(check)
+
+
+Message = Annotated[str, Field(max_length=MESSAGE_LIMIT)]
+# JavaScript, and so Grafana, holds no larger whole number exactly.
+Count = Annotated[int, Field(ge=0, le=2**53)]
+Seconds = Annotated[float, Field(ge=0, le=1e9)]
+Moment = Annotated[AwareDatetime, Field(ge=EPOCH, lt=datetime(2200, 1, 1, tzinfo=UTC))]
+Settings = Annotated[dict[str, Any], _document(2**20)]
+Values = Annotated[dict[str, Any], _document(BODY_LIMIT)]
+
+
+@dataclass(frozen=True)
+class UploadedRun(RunInfo):
+    id: Annotated[str, Field(pattern="^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")]
+    started_at: Moment
+    seed: Count
+    tool_version: Name
+    host: Name
+    commit: Name | None = None
+    branch: Name | None = None
+    label: Name | None = None
+
+
+def _in_range(link: LinkStats) -> LinkStats:
+    if not all(0 <= count <= 2**53 for count in vars(link).values()):
+        raise ValueError("counters must lie between 0 and 2**53")
+    return link
+
+
+@dataclass(frozen=True)
+class UploadedSuite(SuiteInfo):
+    suite: Name
+    board: Name
+    core: Name
+    build_id: Name
+    clock_hz: Count
+    planned: Count
+    generator_version: Count
+    parameters: Settings = field(default_factory=dict)
+    settings: Settings = field(default_factory=dict)
+    link: Annotated[LinkStats, AfterValidator(_in_range)] = field(default_factory=LinkStats)
+    seconds: Seconds = 0
+
+
+@dataclass(frozen=True)
+class UploadedDiff(FieldDiff):
+    field: Name
+    total_bits: Count
+    differing_bits: Count
+    positions: Annotated[tuple[Count, ...], Field(max_length=POSITIONS_LIMIT)] = ()
+    unwritten_words: Count = 0
+    note: Message = ""
+
+
+@dataclass(frozen=True)
+class UploadedFailure(Failure):
+    message: Message
+    replay_command: Message
+    diffs: Annotated[tuple[UploadedDiff, ...], Field(max_length=100)] = ()
+    likely_cause: Message | None = None
+    inputs: Values = field(default_factory=dict)
+    expected: Values = field(default_factory=dict)
+    actual: Values = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class UploadedResult(Result):
+    suite: Name
+    board: Name
+    vector: Annotated[str, Field(max_length=VECTOR_NAME_LIMIT)]
+    cycles: Count
+    compute_cycles: Count | None
+    attempt: Annotated[int, Field(ge=1, le=100)] = 1
+    failure: UploadedFailure | None = None
+    key_cycles: Count | None = None
+
+
+Vectors = Annotated[int, Field(ge=0, le=MAX_VECTORS)]
+Timings = Annotated[tuple[tuple[Count, Vectors], ...], Field(max_length=MAX_DISTINCT + 1)]
+
+
+@dataclass(frozen=True)
+class UploadedPoint(SoakPoint):
+    suite: Name
+    board: Name
+    weight: Annotated[int, Field(ge=1, le=2**16)]
+    passed: Vectors = 0
+    decoding_failures: Vectors = 0
+    faults: Vectors = 0
+    spot_checks: Vectors = 0
+    failing_indices: Annotated[tuple[Vectors, ...], Field(max_length=LISTED_INDICES)] = ()
+    cycles: Timings = ()
+    compute_cycles: Timings = ()
+
+    def __post_init__(self) -> None:
+        if self.decoding_failures > self.passed:
+            raise ValueError("decoding_failures are among the passed, so cannot exceed them")
+
+
+class UploadedBoard(BaseModel):
+    board: Name
+    state: BoardState
+    message: Message | None = None
+    seen_at: Moment
+
+
+class Upload(BaseModel):
+    """A run's whole state, and the next stretch of its results."""
+
+    run: UploadedRun
+    revision: Count | None = Field(
+        description="A state never replaces one of a higher revision. Null sends no state."
+    )
+    verdict: Verdict | None = Field(None, description="What the run's writer said, if it has.")
+    message: Message | None = None
+    finished_at: Moment | None = None
+    skipped: list[Name] = Field([], max_length=10_000)
+    silent_seconds: Seconds = Field(0, description="Since the writer's last sign of life.")
+    suites: list[UploadedSuite] = Field([], max_length=10_000)
+    boards: list[UploadedBoard] = Field([], max_length=1000)
+    soak_points: list[UploadedPoint] = Field([], max_length=10_000)
+    results_total: Count = Field(description="How many results the run has so far.")
+    results_before: Count = Field(0, description="How many of them precede `results`.")
+    results: list[UploadedResult] = Field([], max_length=20_000)
