@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from glob import glob
 from pathlib import Path
@@ -84,6 +84,41 @@ class FileList:
                 self.add_source(path, bases[1], depth + 1)
         elif not _NEEDLESS.fullmatch(word):
             raise RequestError(f"a list cannot hold {word}; remove it, or use verilator_flags")
+
+
+class SearchPath:
+    """Folders that are listed once, since every string and instance is looked for in them all."""
+
+    def __init__(self, folders: Iterable[Path]) -> None:
+        self._folders = list(folders)
+        self._by_entry: dict[str, list[Path]] = {}
+        for folder in self._folders:
+            for entry in folder.iterdir():
+                self._by_entry.setdefault(entry.name.lower(), []).append(folder)
+
+    def candidates(self, *names: str) -> list[Path]:
+        """The folders that may hold one of `names`, in order."""
+        entries = {name.partition("/")[0].lower() for name in names}
+        if entries & {"", ".", ".."}:
+            return self._folders
+        found = {folder for entry in entries for folder in self._by_entry.get(entry, ())}
+        return sorted(found, key=self._folders.index)
+
+
+class Definitions:
+    """Of two modules with one name, Verilator takes the first and GHDL the last, with a warning.
+
+    A backup that a glob took in could then pass for the file that the user is editing.
+    """
+
+    def __init__(self) -> None:
+        self._first: dict[str, tuple[Path, str]] = {}
+
+    def add(self, names: Iterable[str], path: Path, text: str) -> None:
+        for name in names:
+            first_path, first_text = self._first.setdefault(name, (path, text))
+            if first_text != text:
+                raise RequestError(f"{first_path} and {path} both define {name}; list only one")
 
 
 def list_files(manifest: Manifest) -> FileList:

@@ -43,19 +43,6 @@ class Instance:
         """The user's own files: sources, headers and data."""
         return self.sources.originals
 
-    @property
-    def include_dirs(self) -> tuple[Path, ...]:
-        return self.sources.include_dirs
-
-    @property
-    def defines(self) -> Mapping[str, str]:
-        return self.sources.defines
-
-    @property
-    def data_files(self) -> list[str]:
-        """What `write_sources` puts in its folder for the design to read, as with `$readmemh`."""
-        return list(self.sources.data)
-
     def write_sources(self, folder: Path) -> list[Path]:
         """Return all sources in compilation order, with includes and defines already applied.
 

@@ -9,6 +9,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from hashlib import sha256
 from os.path import isfile
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
@@ -18,12 +19,15 @@ from pqrig.core.expressions import Scope
 from pqrig.core.file_lists import (
     MAX_FILE_BYTES,
     VHDL_SUFFIXES,
+    Definitions,
+    SearchPath,
     find,
     list_files,
     read_bytes,
     read_text,
 )
 from pqrig.core.manifest import Manifest
+from pqrig.core.verilog import VERILOG_TOKEN, VerilogFile, scan_verilog
 from pqrig.core.vhdl import VHDL_TOKEN, VhdlDesign, gather_vhdl
 from pqrig.errors import RequestError
 
@@ -31,16 +35,7 @@ ADAPTERS = RTL_ROOT / "lib" / "adapters"
 SYSTEM_FILE = "pqrig_system.sv"
 MAX_INCLUDE_DEPTH = 100
 
-_COMMENT = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
-_TOKEN = re.compile(
-    rf'{_COMMENT}|`include\s*"(?P<header>[^"\n]+)"'
-    # The names of files that the design writes are none of its inputs.
-    r'|\$(?:dumpfile|writemem[bh])\s*\(\s*"[^"\n]*"|\$fopen\s*\(\s*"[^"\n]*"\s*(?:\)|,\s*"[wa]b?")'
-    r'|"(?P<string>(?:[^"\\\n]|\\.)*)"'
-)
-_DEFINITION = re.compile(r"\b(?:module|interface|primitive)\s+(?:automatic\s+)?(\w+)")
-_INSTANCE = re.compile(r"\b([A-Za-z_]\w*)\b(?=\s*#|\s+\w+\s*(?:\[[^\]\n]*\]\s*)?\()")
-_LINE_DIRECTIVE = re.compile(r"^`line .*\n", re.MULTILINE)
+_LINE_DIRECTIVE = re.compile(r'`line \d+ "[^"\n]*" 0\n')
 
 
 @dataclass(frozen=True)
@@ -50,8 +45,6 @@ class Sources:
     verilog: Mapping[str, str]
     vhdl: VhdlDesign | None
     data: Mapping[str, bytes]
-    include_dirs: tuple[Path, ...]
-    defines: Mapping[str, str]
     # Every file that was read, and the modules that the sources use but do not define.
     originals: tuple[Path, ...]
     undefined: frozenset[str]
@@ -80,8 +73,10 @@ class Sources:
 def gather_sources(manifest: Manifest, scope: Scope) -> Sources:
     files = list_files(manifest)
     defines = {**files.defines, **_defines(manifest, scope)}
+    with manifest.blaming("include_dirs"):
+        include_dirs = SearchPath(files.include_dirs)
     with manifest.blaming("defines"):
-        reader = _Reader(manifest.folder, tuple(files.include_dirs), defines)
+        reader = _Reader(manifest.folder, include_dirs, defines)
     with manifest.blaming("data_files"):
         for name in manifest.data_files:
             for path in find(name, manifest.folder):
@@ -94,8 +89,9 @@ def gather_sources(manifest: Manifest, scope: Scope) -> Sources:
                 vhdl_texts[path] = reader.vhdl_text(path)
             else:
                 reader.add_verilog(path)
-    vhdl = gather_vhdl(manifest, scope, vhdl_texts, reader.used) if vhdl_texts else None
-    if vhdl:
+    vhdl = None
+    if vhdl_texts:
+        vhdl = gather_vhdl(manifest, scope, vhdl_texts, reader.used, reader.definitions)
         reader.defined |= {name for name in reader.used if name.lower() == vhdl.entity.lower()}
         reader.used |= vhdl.components
     with manifest.blaming("include_dirs"):
@@ -104,8 +100,6 @@ def gather_sources(manifest: Manifest, scope: Scope) -> Sources:
         reader.verilog,
         vhdl,
         reader.data,
-        tuple(files.include_dirs),
-        defines,
         tuple(reader.originals),
         frozenset(reader.used - reader.defined),
     )
@@ -125,11 +119,12 @@ def _defines(manifest: Manifest, scope: Scope) -> dict[str, str]:
 
 
 class _Reader:
-    def __init__(
-        self, root: Path, include_dirs: tuple[Path, ...], defines: Mapping[str, str]
-    ) -> None:
+    def __init__(self, root: Path, include_dirs: SearchPath, defines: Mapping[str, str]) -> None:
         self._root, self._include_dirs = root, include_dirs
         self._size = 0
+        self._scanned: dict[Path, VerilogFile] = {}
+        self._contents: dict[Path, bytes] = {}
+        self.definitions = Definitions()
         self.verilog: dict[str, str] = {}
         self.data: dict[str, bytes] = {}
         self.originals: dict[Path, None] = {}
@@ -138,18 +133,16 @@ class _Reader:
         prologue = "".join(
             f"`ifndef {name}\n`define {name} {value}\n`endif\n" for name, value in defines.items()
         )
-        self._prologue = _TOKEN.sub(
+        self._prologue = VERILOG_TOKEN.sub(
             lambda token: self._with_data(token, root / "core.toml"), prologue
         )
 
     def add_verilog(self, path: Path) -> None:
         text = self._expand(path, ())
-        code = _TOKEN.sub(" ", text)
-        self.defined.update(_DEFINITION.findall(code))
-        self.used.update(_INSTANCE.findall(code))
+        self.definitions.add(self._scanned[path].always_defined, path, self._scanned[path].text)
         name = _plain_name(path)
         while name in self.verilog or name in self.data or name == SYSTEM_FILE:
-            name = f"_{name}"
+            name = f"{len(self.verilog)}_{name}"
         self.verilog[name] = self._prologue + text
 
     def add_modules_by_name(self) -> None:
@@ -158,13 +151,16 @@ class _Reader:
         while missing := sorted(self.used - self.defined - tried):
             for module in missing:
                 tried.add(module)
-                folders = (*self._include_dirs, ADAPTERS)
-                paths = (f / f"{module}{suffix}" for f in folders for suffix in (".v", ".sv"))
+                names = (f"{module}.v", f"{module}.sv")
+                folders = (*self._include_dirs.candidates(*names), ADAPTERS)
+                paths = (folder / name for folder in folders for name in names)
                 if module not in self.defined and (path := next(filter(isfile, paths), None)):
                     self.add_verilog(path.resolve())
 
     def vhdl_text(self, path: Path) -> str:
-        return VHDL_TOKEN.sub(lambda token: self._with_data(token, path), self._read(path))
+        text = read_text(path)
+        self._count(path, len(text))
+        return VHDL_TOKEN.sub(lambda token: self._with_data(token, path), text)
 
     def add_data_file(self, path: Path) -> None:
         """The design may ask for it by its bare name, as in Vivado, or by its path."""
@@ -178,17 +174,27 @@ class _Reader:
     def _expand(self, path: Path, within: tuple[Path, ...]) -> str:
         if len(within) > MAX_INCLUDE_DEPTH:
             raise RequestError(f"{path} is included more than {MAX_INCLUDE_DEPTH} deep")
-        text, chain = self._read(path), (*within, path)
-
-        def replace(token: re.Match[str]) -> str:
+        file, chain = self._scan(path), (*within, path)
+        self._count(path, len(file.text))
+        pieces, copied = [_line(path, 1)], 0
+        for token, line in file.references:
+            pieces.append(file.text[copied : token.start()])
+            copied = token.end()
             # A header that is not there may be in a branch that is off, so the compiler decides.
             if token["header"] and (header := self._locate(token["header"], chain)):
                 # Only a guard lets a header include itself, and that leaves it empty.
                 inner = "" if header in chain else self._expand(header, chain)
-                return f"\n{inner}{_line(path, text.count(chr(10), 0, token.end()) + 1)}"
-            return self._with_data(token, *chain)
+                pieces += ["\n", inner, _line(path, line)]
+            else:
+                pieces.append(self._with_data(token, *chain))
+        return "".join([*pieces, file.text[copied:], "\n"])
 
-        return f"{_line(path, 1)}{_TOKEN.sub(replace, text)}\n"
+    def _scan(self, path: Path) -> VerilogFile:
+        if path not in self._scanned:
+            file = self._scanned[path] = scan_verilog(read_text(path))
+            self.defined |= file.defined
+            self.used |= file.used
+        return self._scanned[path]
 
     def _with_data(self, token: re.Match[str], *chain: Path) -> str:
         """Take in the file that a string names, and keep the string within our folder."""
@@ -199,28 +205,21 @@ class _Reader:
         if not re.fullmatch(r"\w[\w./ -]*", name) or ".." in PurePosixPath(name).parts:
             name = _plain_name(path)
         while name in self.verilog or self.data.setdefault(name, content) != content:
-            name = f"_{name}"
+            name = f"{sha256(content).hexdigest()[:8]}_{name}"
         return f'"{name}"'
 
     def _locate(self, name: str, chain: tuple[Path, ...]) -> Path | None:
-        folders = (chain[-1].parent, *self._include_dirs, chain[0].parent, self._root)
-        paths = (folder / re.sub(r"\\+", "/", name) for folder in folders)
+        name = re.sub(r"\\+", "/", name)
+        included = self._include_dirs.candidates(name)
+        folders = dict.fromkeys((chain[-1].parent, *included, chain[0].parent, self._root))
+        paths = (folder / name for folder in folders)
         return next((path.resolve() for path in paths if isfile(path)), None)  # noqa: PTH113
 
-    def _read(self, path: Path) -> str:
-        text = read_text(path)
-        self._count(path, len(text))
-        return text
-
     def _read_data(self, path: Path) -> bytes:
-        content = read_bytes(path)
-        self._count(path, len(content))
-        # An editor's byte order mark would stop $readmemh.
-        content = content.removeprefix(BOM_UTF8)
-        if not content.isascii() or b"\0" in content:
-            return content
-        # Verilator 5.006 silently drops the last value of a file that has no final newline.
-        return content.replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n"
+        if path not in self._contents:
+            self._contents[path] = _plain_data(read_bytes(path))
+            self._count(path, len(self._contents[path]))
+        return self._contents[path]
 
     def _count(self, path: Path, size: int) -> None:
         self.originals[path] = None
@@ -228,6 +227,15 @@ class _Reader:
         self._size += size + 10_000
         if self._size > MAX_FILE_BYTES:
             raise RequestError(f"with {path}, the sources pass {MAX_FILE_BYTES >> 20} MiB")
+
+
+def _plain_data(content: bytes) -> bytes:
+    # An editor's byte order mark would stop $readmemh.
+    content = content.removeprefix(BOM_UTF8)
+    if not content.isascii() or b"\0" in content:
+        return content
+    # Verilator 5.006 silently drops the last value of a file that has no final newline.
+    return content.replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n"
 
 
 def _plain_name(path: Path) -> str:

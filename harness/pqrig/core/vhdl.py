@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pqrig.core.expressions import Parameter, Scope
+from pqrig.core.file_lists import Definitions
 from pqrig.core.manifest import Manifest
 from pqrig.errors import BenchError, RequestError
 
 MAX_ERROR_CHARACTERS = 3000
 VHDL_TOKEN = re.compile(r"""--[^\n]*|/\*(?s:.*?)\*/|'.'|(?<!\w)"(?P<string>[^"\n]*)\"""")
+_OTHER_UNIT = re.compile(r"(?im)^(package\s+\w+|architecture\s+\w+\s+of\s+\w+)\s+is\b")
 # GHDL passes names on as they are, so those that Verilog reserves get a suffix first.
 _RESERVED = (
     "always assign before bind bins buf byte cell checker class clocking config const continue "
@@ -85,18 +87,30 @@ class VhdlDesign:
 
 
 def gather_vhdl(
-    manifest: Manifest, scope: Scope, texts: Mapping[Path, str], used: Collection[str]
+    manifest: Manifest,
+    scope: Scope,
+    texts: Mapping[Path, str],
+    used: Collection[str],
+    definitions: Definitions,
 ) -> VhdlDesign:
     """`used` names the top and the modules that the Verilog sources instantiate."""
-    code = VHDL_TOKEN.sub(" ", "\n".join(texts.values()))
-    entities = re.findall(r"\bentity\s+(\w+)\s+is\b", code, re.I)
-    wanted = [manifest.vhdl.entity] if manifest.vhdl.entity else used
-    chosen = [name for name in entities if name.lower() in {each.lower() for each in wanted}]
+    entities: dict[str, str] = {}
+    components = []
+    for path, text in texts.items():
+        code = VHDL_TOKEN.sub(" ", text)
+        names = {name.lower(): name for name in re.findall(r"(?i)\bentity\s+(\w+)\s+is\b", code)}
+        units = [" ".join(unit.lower().split()) for unit in _OTHER_UNIT.findall(code)]
+        with manifest.blaming("sources"):
+            definitions.add([*names, *names.values(), *units], path, text)
+        entities |= names
+        components += re.findall(r"(?i)\bcomponent\s+(\w+)\s+(?:is|generic|port)\b", code)
+    wanted = {name.lower() for name in ([manifest.vhdl.entity] if manifest.vhdl.entity else used)}
+    chosen = [name for key, name in entities.items() if key in wanted]
     if len(chosen) != 1:
         raise manifest.error(
             "vhdl.entity",
             "one entity must be the top, or be used by the Verilog, and hold all the others; "
-            f"set it to one of {', '.join(entities) or 'the entities, once the sources have one'}",
+            f"set it to one of {', '.join(entities.values()) or 'the entities, once there is one'}",
         )
     generics = dict(scope.parameters) if chosen[0].lower() == manifest.top.lower() else {}
     for name, expression in manifest.vhdl.generics.items():
@@ -105,8 +119,7 @@ def gather_vhdl(
     standard = {1993: "93c", 2008: "08"}[manifest.vhdl.standard]
     options = [f"--std={standard}", "-fsynopsys", "-frelaxed", "--no-formal"]
     options += [f"-g{name}={_literal(value)}" for name, value in generics.items()]
-    components = re.findall(r"\bcomponent\s+(\w+)\s+(?:is|generic|port)\b", code, re.I)
-    unbound = {name for name in components if name.lower() not in map(str.lower, entities)}
+    unbound = {name for name in components if name.lower() not in entities}
     return VhdlDesign(texts, chosen[0], tuple(options), frozenset(unbound))
 
 

@@ -1,10 +1,12 @@
 """What goes into a design, and so into its build ID."""
 
+import re
 import shutil
 
 import pytest
 
 from pqrig.core import instantiate
+from pqrig.core.file_lists import list_files
 from pqrig.errors import RequestError
 from pqrig_vectors import get_suite
 from tests.harness.core.cores import COPIER, SUITE, make_core, xoring
@@ -95,7 +97,7 @@ def test_copies_are_of_what_was_hashed_and_stay_in_their_folder(tmp_path):
     instance.write_sources(out)
     assert '$readmemh("rom.hex", rom)' in (out / "copier.v").read_text()
     assert (out / "rom.hex").read_text() == "11\n"
-    assert instance.data_files == ["rom.hex"]
+    assert list(instance.sources.data) == ["rom.hex"]
     assert list(out.parent.iterdir()) == [out]
 
 
@@ -129,8 +131,10 @@ def test_file_list(tmp_path, monkeypatch):
         "from_root.v",
         "plane_counter.sv",
     ]
-    assert instance.include_dirs == (tmp_path / "inc", tmp_path / "ip", tmp_path / "sim/more/lib")
-    assert instance.defines == {"A": "1", "B": "586", "C": '"x y"', "ON": "1"}
+    folders = [tmp_path / "inc", tmp_path / "ip", tmp_path / "sim/more/lib"]
+    assert list(list_files(instance.manifest).include_dirs) == folders
+    defines = re.findall(r"`define (\w+) (.*)", instance.sources.verilog["copier.v"])
+    assert dict(defines) == {"A": "1", "B": "586", "C": '"x y"', "ON": "1"}
     assert instance.identity.settings == {"p": 587}
 
 
@@ -163,3 +167,54 @@ def test_includes_without_end_are_refused(tmp_path):
     files = {f"{i}.vh": f'`include "{i + 1}.vh"' for i in range(200)}
     with pytest.raises(RequestError, match="included more than 100 deep"):
         build_id(make_core(tmp_path, '`include "0.vh"\n' + COPIER, files))
+
+
+GUARDED = "`ifndef PART_V\n`define PART_V\nmodule part; endmodule // {}\n`endif"
+
+
+@pytest.mark.parametrize(
+    ("files", "name"),
+    [
+        ({"copier.bak.v": xoring("1")}, "copier"),
+        ({"a.v": GUARDED.format(1), "b.v": GUARDED.format(2)}, "part"),
+        ({"a.vhd": "entity part is end;", "b.vhd": "ENTITY Part IS END;"}, "part"),
+        ({"a.vhd": "package sizes is end;", "b.vhd": "package Sizes is end;"}, "package sizes"),
+        ({"a.v": "module Part; endmodule", "b.vhd": "entity Part is end;"}, "Part"),
+    ],
+)
+def test_backup_cannot_stand_in_for_a_source(tmp_path, files, name):
+    with pytest.raises(RequestError, match=f"sources: .* and .* both define {name}; list only one"):
+        build_id(make_core(tmp_path, files=files, sources='"*.v*"'))
+
+
+def test_equal_copies_and_alternatives_are_no_conflict(tmp_path):
+    files = {
+        "ip/copier.v": COPIER,
+        "asic.v": "`ifdef ASIC\n`ifdef X\n`endif\nmodule ram; endmodule\n`endif",
+        "fpga.v": "`ifndef ASIC\nmodule ram; endmodule\n`endif",
+        "other.v": "/*\nmodule copier; */\n`define MAKE \\\nmodule copier; endmodule",
+    }
+    core = make_core(tmp_path, files=files, sources='["*.v", "ip/*.v"]')
+    assert len(instantiate(get_suite(SUITE), core).sources.verilog) == 5
+
+
+def test_many_files_may_share_a_name_and_a_table(tmp_path):
+    files = {"shared.hex": "0\n" * 500_000}
+    for i in range(300):
+        files[f"ip{i}/top.v"] = '$readmemh("own.hex", a); $readmemh("shared.hex", b);'
+        files[f"ip{i}/own.hex"] = f"{i}\n"
+    core = make_core(tmp_path, files=files, sources='["ip*/top.v", "copier.v"]')
+    (out := tmp_path / "out").mkdir()
+    *tops, _ = instantiate(get_suite(SUITE), core).sources.write(out)
+    for top in tops:
+        number, name = re.search(r'ip(\d+)/top.v.*\n.*?"(.*?)"', top.read_text()).groups()
+        assert (out / name).read_text() == f"{number}\n"
+    assert len(tops) == 300
+
+
+def test_include_folders_are_searched_in_order(tmp_path):
+    files = {"z/deep/a.vh": "from_z", "b/deep/a.vh": "from_b", "z/part.sv": "", "b/part.v": ""}
+    verilog = xoring("0", '`include "deep/a.vh"\n`include "./deep/a.vh"\npart u ();')
+    core = make_core(tmp_path, verilog, files, include_dirs='["z", "b"]')
+    copies = instantiate(get_suite(SUITE), core).sources.verilog
+    assert (list(copies), copies["copier.v"].count("from_z")) == (["copier.v", "part.sv"], 2)
