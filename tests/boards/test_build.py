@@ -57,11 +57,13 @@ def test_a_description_may_be_saved_on_windows(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"W5"', '"W5} [exit]"', "pins.clock.site: String should match"),
-        ('"W5"', '"W5\\nexit"', "pins.clock.site: String should match"),
+        ('"W5"', '"W5} [exit]"', "pins.clock.site: .* will not do; use up to 64"),
+        ('"W5"', '"W5\\nexit"', "pins.clock.site: .* will not do; use up to 64"),
         ('"A18"', '"b18"', "rx and tx are both on B18"),
         ("xc7a35t", "xc7z020", "part: There is no part"),
-        ("clock_hz", "clock", "clock_hz: Field required"),
+        ("clock_hz", "clock", "clock_hz: it is missing\n.* Did you mean clock_hz"),
+        ('"W5"', '{ site = "W5", pul = "up" }', "pins.clock.pul: .* Did you mean pull"),
+        ("100_000_000", "100", "clock_hz: it should be greater than or equal to 1000000, not 100"),
         ("[pins]", "[pins", "is not TOML"),
     ],
 )

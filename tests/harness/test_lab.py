@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import socket
@@ -5,18 +6,23 @@ import subprocess
 import sys
 import termios
 from contextlib import ExitStack
+from pathlib import Path
 from threading import Event
 from types import SimpleNamespace
 
 import pytest
 
+from pqrig.boards.description import FOLDER, get_board
+from pqrig.boards.design import plan_design
 from pqrig.errors import BenchError, RequestError
 from pqrig.lab import doctor, lab_targets
 from pqrig.lab.config import load_lab
 from pqrig.lab.lock import board_lock
 from pqrig.lab.usb import find_port
+from pqrig.link.session import Session
 from pqrig.targets import CoreChoice
 from pqrig_vectors import get_suite
+from tests.harness.core.cores import SUITE, make_core
 from tests.harness.faulty_line import FaultyLine
 from tests.harness.runs import (
     BROKEN,
@@ -30,6 +36,14 @@ from tests.harness.runs import (
     run,
     wait_for,
 )
+
+
+def lab_with_bitstream(folder, port, change):
+    design = plan_design(get_suite(TOY), get_board("arty-a7-100"), fit="none")
+    (folder / "x.bit").touch()
+    (folder / "x.json").write_text(json.dumps(design.record() | change))
+    table = {"type": "arty-a7-100", "port": port, "baud": 1_000_000, "bitstream": "x.bit"}
+    return lab_file(folder, b={**table, "program": "touch programmed"})
 
 
 def python(code):
@@ -70,7 +84,7 @@ def test_one_wrong_board_fails_the_run(tmp_path):
     assert {result.board for result in results() if result.failure} == {"bad"}
 
 
-def test_programming_passes_names_as_text_and_checks_the_build(tmp_path):
+def test_programming_passes_names_as_text(tmp_path):
     bitstream = tmp_path / "a b; $(c) {name}.bit"
     bitstream.touch()
     program = [*python("import sys; open('args', 'w').write(sys.argv[1])"), "{bitstream}"]
@@ -80,10 +94,52 @@ def test_programming_passes_names_as_text_and_checks_the_build(tmp_path):
         )
         assert run(boards=["b"], lab=lab, count=1)["verdict"] == "pass"
         assert (tmp_path / "args").read_text() == str(bitstream)
-        bitstream.with_suffix(".json").write_text('{"build_id": "other", "baud": 1000000}')
-        report = run(boards=["b"], lab=lab, count=1)
-    assert report["verdict"] == "error"
-    assert "Was another board programmed?" in report["message"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({}, None),
+        ({"build_id": "other"}, "is build other at 100 MHz. Was another board programmed?"),
+        ({"clock_hz": 125_000_000}, "at 125 MHz. Was another board programmed?"),
+    ],
+)
+def test_board_must_hold_what_was_loaded(tmp_path, change, message):
+    with board() as simulator:
+        report = run(
+            boards=["b"], lab=lab_with_bitstream(tmp_path, simulator.port, change), count=1
+        )
+    assert report["verdict"] == ("error" if message else "pass")
+    assert message is None or message in report["message"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"board": "nexys4-ddr"}, "is for nexys4-ddr, not arty-a7-100"),
+        ({"baud": 3_000_000}, "is for 3000000 baud, not 1000000"),
+        ({"baud": None}, "is not the record that `pqrig build` writes"),
+    ],
+)
+def test_bitstream_for_another_board_is_not_loaded(tmp_path, change, message):
+    with pytest.raises(RequestError, match=message):
+        run(boards=["b"], lab=lab_with_bitstream(tmp_path, str(tmp_path / "none"), change))
+    assert not (tmp_path / "programmed").exists()
+
+
+def test_core_with_its_own_settings_is_not_skipped(tmp_path):
+    core = make_core(tmp_path, tables="[settings]\nweight = 9")
+    with board(suite=SUITE, core=core) as simulator:
+        lab = lab_file(tmp_path, b={"port": simulator.port, "core": "core.toml"})
+        with pytest.raises(RequestError, match=r"b has its own weight\. .* add --core"):
+            run("ring/toy/*", boards=["b"], lab=lab, count=1)
+        assert run(SUITE, boards=["b"], lab=lab, count=1, core=core)["suites"][0]["passed"]
+
+
+def test_board_file_is_found_beside_the_lab_file(tmp_path):
+    shutil.copy(FOLDER / "basys3.toml", tmp_path / "mine.toml")
+    lab = load_lab(lab_file(tmp_path, b={"type": "mine.toml", "usb_serial": "210A"}))
+    assert lab.boards["b"].type.name == "mine"
 
 
 @pytest.mark.parametrize(
@@ -178,7 +234,10 @@ def test_default_programmer_is_given_the_serial_number(tmp_path):
     ("boards", "message"),
     [
         ({"b": {}}, "boards.b: give either port or usb_serial"),
-        ({"b": {"port": "p", "bauds": 9600}}, "boards.b.bauds"),
+        ({"b": {"port": "p", "bauds": 9600}}, "boards.b.bauds: .* Did you mean baud"),
+        ({"b": {"usb_serial": 210}}, "boards.b.usb_serial: it should be text in quotes, not 210"),
+        ({}, r"boards: it is missing; add \[boards.NAME\]"),
+        ({"a": {"usb_serial": "1a"}, "b": {"usb_serial": "1A"}}, "are the same board"),
         ({"b": {"port": "p", "type": "basys4"}}, "Did you mean basys"),
         ({"b": {"usb_serial": "1", "type": "nexys-video", "bitstream": "x"}}, "programmer_serial"),
         ({"a": {"port": "p"}, "b": {"port": "p"}}, "a and b are the same board"),
@@ -235,7 +294,12 @@ def test_doctor_on_a_board_that_answers(pqrig, tmp_path, monkeypatch):
         assert "usermod -aG" in diagnose(tmp_path, port=simulator.port)
 
 
-def test_doctor_finds_the_baud_rate(tmp_path):
+def test_doctor_finds_the_baud_rate(tmp_path, monkeypatch):
+    # An adapter answers at once, but on a loaded machine a simulator may take over a second.
+    def session(transport, _):
+        return Session(transport, 60 if transport.port.baud == 3_000_000 else 0.1)
+
+    monkeypatch.setattr(doctor, "Session", session)
     with board() as simulator, FaultyLine(simulator, tmp_path / "tty") as line:
         line.stalled = True
 
@@ -248,16 +312,20 @@ def test_doctor_finds_the_baud_rate(tmp_path):
 
 def test_doctor_explains_silence(tmp_path, usb, monkeypatch):
     monkeypatch.setattr(doctor, "USUAL_BAUDS", ())
+    monkeypatch.setattr(doctor, "HANDSHAKE_SECONDS", 0.1)
     master, slave = os.openpty()
     path = os.ttyname(slave)
     assert "may be unprogrammed" in diagnose(tmp_path, port=path)
     usb[0].device = path
     assert "JTAG side" in diagnose(tmp_path, port=path)
-    findings = diagnose(tmp_path, port="missing", program="no-such-loader")
+    findings = diagnose(
+        tmp_path, port="missing", program="no-such-loader\xa0-x", power_cycle="./off"
+    )
+    assert f"{tmp_path / 'off'} is missing or not executable" in findings
     assert "no-such-loader is not on PATH" in findings
     assert "Is the cable in" in findings
     with subprocess.Popen(["sleep", "60"], stdin=slave) as sleeper:
-        wait_for(lambda: f"sleep (process {sleeper.pid})" in doctor.other_users(doctor.Path(path)))
+        wait_for(lambda: f"sleep (process {sleeper.pid})" in doctor.other_users(Path(path)))
         sleeper.kill()
     os.close(master)
     os.close(slave)

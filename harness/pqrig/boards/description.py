@@ -1,25 +1,17 @@
 """Reads the one file that describes a type of board."""
 
 import re
-import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    StringConstraints,
-    ValidationError,
-    model_validator,
-)
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from fpga_ctrl_rtl import RTL_ROOT
 from pqrig.errors import RequestError
 from pqrig.synthesis.parts import Part, find_part
-from pqrig_vectors.errors import did_you_mean, explain
+from pqrig.toml_file import AnyCase, Table, check_table, matching, read_toml
+from pqrig_vectors.errors import did_you_mean
 
 FOLDER = RTL_ROOT / "boards"
 # The range of clocks a bit that pqrig_top accepts.
@@ -30,25 +22,21 @@ MAX_BRIDGE_ERROR = 0.015
 
 # These go into constraints, scripts and commands, so they are held to plain words.
 Word = Annotated[
-    str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")
+    str, matching(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}", "use up to 64 letters, digits and _ . -")
 ]
-Capitals = Annotated[Word, StringConstraints(to_upper=True)]
-
-
-class Table(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+Capitals = Annotated[Word, AfterValidator(str.upper)]
 
 
 class Pin(Table):
     site: Capitals
     standard: Capitals = "LVCMOS33"
-    pull: Literal["up", "down"] | None = None
+    pull: AnyCase[Literal["up", "down"] | None] = None
 
 
 class Switch(Pin):
     """A button or an LED. `active` is its level when pressed or lit."""
 
-    active: Literal["high", "low"] = "high"
+    active: AnyCase[Literal["high", "low"]] = "high"
 
 
 _SITE_ALONE = BeforeValidator(lambda value: value if isinstance(value, dict) else {"site": value})
@@ -91,6 +79,12 @@ class Board(Table):
     max_baud: int = Field(ge=300)
     pins: Pins
 
+    @field_validator("part")
+    @classmethod
+    def _is_known(cls, part: str) -> str:
+        find_part(part)
+        return part
+
     @property
     def device(self) -> Part:
         return find_part(self.part)
@@ -111,19 +105,7 @@ class Board(Table):
 
 
 def load_board(path: Path) -> Board:
-    try:
-        table: dict[str, Any] = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        board = Board.model_validate({"name": _plain_name(path), **table})
-        find_part(board.part)
-    except ValidationError as error:
-        raise RequestError(f"{path}: {explain(error)}") from None
-    except RequestError as error:
-        raise RequestError(f"{path}: part: {error}") from None
-    except OSError as error:
-        raise RequestError(f"Cannot read {path}: {error.strerror}.") from None
-    except ValueError as error:
-        raise RequestError(f"{path} is not TOML: {error}") from None
-    return board
+    return check_table(Board, {"name": _plain_name(path), **read_toml(path)}, path)
 
 
 @cache
@@ -131,10 +113,10 @@ def all_boards() -> tuple[Board, ...]:
     return tuple(load_board(path) for path in sorted(FOLDER.glob("*.toml")))
 
 
-def get_board(type_name: str) -> Board:
+def get_board(type_name: str, folder: Path = Path()) -> Board:
     """Return a board by its name, whatever its case and punctuation, or by its .toml file."""
     if type_name.lower().endswith(".toml"):
-        return load_board(Path(type_name))
+        return load_board(folder / type_name)
     for board in all_boards():
         if _letters(type_name) in map(_letters, (board.name, board.loader_name, *board.aliases)):
             return board

@@ -2,16 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from pqrig.boards.description import FOLDER, Board, Pin, Switch
 from pqrig.core import Instance, adopt_settings, instantiate
 from pqrig.core.instance import find_manifest
+from pqrig.core.system import template
 from pqrig.errors import RequestError
 from pqrig.link.port import DEFAULT_BAUD
 from pqrig.sizing import CostModel
@@ -34,8 +32,9 @@ class Design:
     def render(self, name: str, **values: object) -> str:
         """Fill in a template. Only checked words and numbers may reach the text."""
         ports = {role: _port_name(role, pin) for role, pin in self.board.pins}
-        template = _templates().get_template(f"{name}.jinja")
-        return template.render(board=self.board, baud=self.baud, ports=ports, top=TOP, **values)
+        return template(FOLDER / f"{name}.jinja").render(
+            board=self.board, baud=self.baud, ports=ports, top=TOP, **values
+        )
 
     def write(self, folder: Path, name: str, **values: object) -> Path:
         (folder / name).write_text(self.render(name, **values))
@@ -116,13 +115,3 @@ def _port_name(role: str, pin: Pin) -> str:
     low = "n" if isinstance(pin, Switch) and pin.active == "low" else ""
     names = {"clock": "clk_i", "rx": "uart_rx_i", "tx": "uart_tx_o", "reset": f"button_{low}i"}
     return names.get(role, f"led_{role}_{low}o")
-
-
-@cache
-def _templates() -> Environment:
-    return Environment(
-        loader=FileSystemLoader(FOLDER),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )

@@ -1,7 +1,8 @@
 """Reads `core.toml`. docs/manifest.md describes every key."""
 
-import re
-import tomllib
+# Pydantic copies defaults, but ruff cannot see from here that a Table is its model.
+# ruff: noqa: RUF012
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
@@ -10,53 +11,33 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from unicodedata import normalize
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    PrivateAttr,
-    StrictInt,
-    ValidationError,
-)
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, StrictInt, ValidationError
 
 from fpga_ctrl_rtl import RTL_ROOT
-from pqrig.core.mistakes import explain_mistakes
 from pqrig.errors import RequestError
+from pqrig.toml_file import AnyCase, Table, check_table, matching, read_toml
 from pqrig_vectors.errors import explain
 
-MAX_MANIFEST_BYTES = 1 << 20
 # An override adds to these tables, and replaces any other key.
 MERGED_TABLES = ("parameters", "defines", "built_for", "settings")
-
-
-def _matching(pattern: str, advice: str) -> AfterValidator:
-    def check(text: str) -> str:
-        if not re.fullmatch(pattern, text):
-            raise ValueError(f"{text!r} will not do; {advice}")
-        return text
-
-    return AfterValidator(check)
-
 
 # These go into generated HDL, so they are held to plain identifiers.
 HdlName = Annotated[
     str,
-    _matching(r"[A-Za-z_][A-Za-z0-9_]{0,99}", "use letters, digits and _, and no digit first"),
+    matching(r"[A-Za-z_][A-Za-z0-9_]{0,99}", "use letters, digits and _, and no digit first"),
 ]
 CoreName = Annotated[
     str,
     AfterValidator(lambda text: normalize("NFC", text)),
-    _matching(r"[\w.+ -]{1,100}", "use letters, digits, spaces and . + - _"),
+    matching(r"[\w.+ -]{1,100}", "use letters, digits, spaces and . + - _"),
 ]
 MacroText = Annotated[
-    str, _matching(r"(?!.*/\*)[^\r\n]*(?<!\\)", "use one line, with no /* and no final \\")
+    str, matching(r"(?!.*/\*)[^\r\n]*(?<!\\)", "use one line, with no /* and no final \\")
 ]
 # The build ID covers the text of a flag, but could not cover a file that it names.
 Flag = Annotated[
     str,
-    _matching(
+    matching(
         r"(?!-I|\+incdir|--?[fFvy]$)[^/\\$]+",
         "a flag may not name files; use sources and include_dirs for those",
     ),
@@ -65,12 +46,7 @@ Flag = Annotated[
 Number = StrictInt | str
 OperationCode = Annotated[int, Field(ge=0, le=15)]
 _ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-_ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if type(value) is str else value)
 Texts = Annotated[list[str], _ONE_OR_MORE]
-
-
-class Table(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
 
 class BufferEntry(Table):
@@ -79,15 +55,15 @@ class BufferEntry(Table):
     field: str | None = None
     read_write: bool = False
     width: Number = 32
-    form: Annotated[Literal["dense", "sparse"] | None, _ANY_CASE] = None
-    byte_order: Annotated[Literal["little", "big"], _ANY_CASE] = "little"
-    bit_order: Annotated[Literal["lsb", "msb"], _ANY_CASE] = "lsb"
-    word_order: Annotated[Literal["ascending", "descending"], _ANY_CASE] = "ascending"
+    form: AnyCase[Literal["dense", "sparse"] | None] = None
+    byte_order: AnyCase[Literal["little", "big"]] = "little"
+    bit_order: AnyCase[Literal["lsb", "msb"]] = "lsb"
+    word_order: AnyCase[Literal["ascending", "descending"]] = "ascending"
     align_blocks: bool = True
     item_bits: Number | None = None
     slots: Number | None = None
     sorted: bool = False
-    padding: Annotated[Literal["zero", "ignore"], _ANY_CASE] = "zero"
+    padding: AnyCase[Literal["zero", "ignore"]] = "zero"
 
 
 class OperationEntry(Table):
@@ -123,10 +99,10 @@ class Manifest(Table):
     parameters: dict[HdlName, int | str | list[int]] = {}
     operations: dict[str, OperationEntry] = {}
     inputs: dict[HdlName, BufferEntry] = Field(
-        min_length=1, max_length=16, examples=["[inputs.syndrome]"]
+        min_length=1, max_length=16, examples=["[inputs.NAME] for each input"]
     )
     outputs: dict[HdlName, BufferEntry] = Field(
-        min_length=1, max_length=15, examples=["[outputs.error]"]
+        min_length=1, max_length=15, examples=["[outputs.NAME] for each output"]
     )
     overrides: dict[str, dict[str, Any]] = {}
 
@@ -193,37 +169,14 @@ class Manifest(Table):
 def load_manifest(path: Path) -> Manifest:
     """Read a manifest, given its file or its folder."""
     path = path / "core.toml" if path.is_dir() else path
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_MANIFEST_BYTES + 1)
-        if len(text) > MAX_MANIFEST_BYTES:
-            raise ValueError("it is over 1 MiB long")
-        table = tomllib.loads(text)
-    except OSError as error:
-        raise RequestError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise RequestError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
-    except (ValueError, RecursionError) as error:
-        hint = " In a path, write / for \\." * ("\\" in str(error) or "hex value" in str(error))
-        raise RequestError(f"{path} is not TOML: {error}.{hint}") from None
-    manifest = _validate(table, path)
+    manifest = _validate(read_toml(path), path)
     for glob in manifest.overrides:
         manifest._overridden((glob,))
     return manifest
 
 
 def _validate(table: dict[str, Any], path: Path, prefix: str = "") -> Manifest:
-    try:
-        return Manifest.model_validate(table).located_at(path)
-    except ValidationError as error:
-        tables: dict[str, type[BaseModel]] = {
-            "inputs": BufferEntry,
-            "outputs": BufferEntry,
-            "operations": OperationEntry,
-            "vhdl": VhdlEntry,
-        }
-        mistakes = explain_mistakes(error, Manifest, tables)
-        raise RequestError("\n".join(f"{path}: {prefix}{line}" for line in mistakes)) from None
+    return check_table(Manifest, table, path, prefix).located_at(path)
 
 
 @cache

@@ -6,18 +6,21 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
+from typing import Any
 
-from pqrig.core import Identity
+from pqrig.core import Identity, adopt_settings
 from pqrig.errors import BenchError, RequestError
 from pqrig.lab.commands import run_command
 from pqrig.lab.config import DEFAULT_FILE, LabBoard, load_lab
 from pqrig.lab.lock import board_lock, default_lock_folder
 from pqrig.lab.usb import find_port
 from pqrig.link.port import Port
+from pqrig.link.session import Session
 from pqrig.link.transport import retry
 from pqrig.records import LinkStats
 from pqrig.targets import AttachedTarget, CoreChoice
 from pqrig.targets.base import Note
+from pqrig_vectors import Suite
 
 MAX_RECOVERIES = 3
 # A board that worked this long since its last recovery starts with a clean record.
@@ -46,7 +49,7 @@ class BoardTarget(AttachedTarget):
             return board.port or find_port(board.usb_serial or "", board.uart_interface)
 
         super().__init__(name, Port(locate, board.line_baud), choice, board.timeout_seconds, note)
-        self.board, self._folder, self._locks = board, folder, locks
+        self.board, self.folder, self._locks = board, folder, locks
         self._recoveries: list[float] = []
 
     @contextmanager
@@ -59,8 +62,7 @@ class BoardTarget(AttachedTarget):
             yield
 
     def _bring_up(self) -> Identity:
-        if self.board.bitstream and not self.board.bitstream.is_file():
-            raise RequestError(f"The bitstream of {self.name}, {self.board.bitstream}, is missing.")
+        self.check_bitstream()
         try:
             return self._load()
         except BenchError as error:
@@ -89,17 +91,44 @@ class BoardTarget(AttachedTarget):
             # After a power cycle, the programmer takes a while to show up on the bus.
             retry(lambda: self._run(program), self._timeout * power_cycle)
         retry(self.port.open, self._timeout)
-        identity = self._session(LinkStats()).identity
-        self.check_bitstream(identity)
-        return identity
+        session = self._session(LinkStats())
+        self.check_loaded(session)
+        return session.identity
 
-    def check_bitstream(self, identity: Identity) -> None:
-        built = self.board.build_record.get("build_id", identity.build_id)
-        if built != identity.build_id:
-            raise BenchError(
-                f"{self.name} holds build {identity.build_id}, but {self.board.bitstream} is build "
-                f"{built}. Was another board programmed?"
+    def check_bitstream(self) -> None:
+        """Refuse one that is not for this board, before it can drive the wrong pins."""
+        board, record = self.board, self.board.build_record
+        subject = f"The bitstream of {self.name}, {board.bitstream},"
+        if board.bitstream and not board.bitstream.is_file():
+            raise RequestError(f"{subject} is missing.")
+        if record and board.type and record.board != board.type.name:
+            raise RequestError(
+                f"{subject} is for {record.board}, not {board.type.name}. Build it again, or "
+                "give the lab file the type that it was built for."
             )
+        if record and record.baud != board.line_baud:
+            raise RequestError(
+                f"{subject} is for {record.baud} baud, not {board.line_baud}. Build it again, or "
+                "drop baud from the lab file."
+            )
+
+    def check_loaded(self, session: Session) -> None:
+        """The build ID leaves out the clock, so it alone would not show that the loading worked."""
+        record, held = self.board.build_record, session.identity.build_id
+        if record and (record.build_id, record.clock_hz) != (held, session.clock_hz):
+            raise BenchError(
+                f"{self.name} holds build {held} at {session.clock_hz / 1e6:g} MHz, but "
+                f"{self.board.bitstream} is build {record.build_id} at {record.clock_hz / 1e6:g} "
+                "MHz. Was another board programmed?"
+            )
+
+    def check(self, identity: Identity, suite: Suite[Any]) -> None:
+        # All boards are judged by one model, so only --core can change it.
+        core, is_its_set = self._choice.core, identity.set == f"{suite.scheme}/{suite.set}"
+        own = is_its_set and ", ".join(identity.own_settings)
+        if own and adopt_settings(suite, core).settings != suite.settings:
+            raise RequestError(f"{self.name} has its own {own}. To use those, add --core {core}.")
+        super().check(identity, suite)
 
     def _run(self, command: list[str]) -> None:
         values = {
@@ -107,5 +136,5 @@ class BoardTarget(AttachedTarget):
             "bitstream": self.board.bitstream or "",
             "usb_serial": self.board.usb_serial or "",
         }
-        said = run_command(command, values, self.board.command_seconds, self._folder)
+        said = run_command(command, values, self.board.command_seconds, self.folder)
         self._note(f"{self.name}: {command[0]} is done. {said.splitlines()[-1] if said else ''}")

@@ -1,17 +1,14 @@
 """Reads `lab.toml`."""
 
-import json
 import shlex
-import tomllib
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import (
     AfterValidator,
     BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     StringConstraints,
     ValidationError,
@@ -23,7 +20,8 @@ from pqrig.boards import Board, get_board
 from pqrig.errors import RequestError
 from pqrig.link.port import DEFAULT_BAUD
 from pqrig.link.transport import DEFAULT_TIMEOUT
-from pqrig_vectors.errors import did_you_mean, explain
+from pqrig.toml_file import Table, check_table, read_toml
+from pqrig_vectors.errors import did_you_mean
 
 DEFAULT_FILE = Path("lab.toml")
 
@@ -32,21 +30,33 @@ def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
     return Path(info.context or ".") / path.expanduser()
 
 
+def _words(command: object) -> object:
+    # A command that was pasted from a web page may have no-break spaces.
+    return shlex.split(command.replace("\xa0", " ")) if isinstance(command, str) else command
+
+
+def _board_type(name: object, info: ValidationInfo) -> Board:
+    return get_board(str(name).strip(), Path(info.context or "."))
+
+
 File = Annotated[Path, AfterValidator(_beside_the_file)]
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Text = Annotated[str, StringConstraints(min_length=1)]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 # Never goes through a shell.
-Command = Annotated[
-    list[str],
-    BeforeValidator(lambda value: shlex.split(value) if isinstance(value, str) else value),
-    Field(min_length=1),
-]
+Command = Annotated[list[str], BeforeValidator(_words), Field(min_length=1)]
 
 
-class LabBoard(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+class BuildRecord(BaseModel):
+    """What a run needs of the file that `pqrig build` writes beside a bitstream."""
 
-    type: Text | None = None
+    build_id: str
+    board: str
+    clock_hz: int
+    baud: int
+
+
+class LabBoard(Table):
+    type: Annotated[Board | None, BeforeValidator(_board_type)] = None
     port: Text | None = None
     usb_serial: Text | None = None
     usb_interface: int | None = Field(None, ge=0)
@@ -66,60 +76,53 @@ class LabBoard(BaseModel):
             raise ValueError("give either port or usb_serial")
         if self.bitstream is None and "{bitstream}" in "".join(self.program or []):
             raise ValueError("program uses {bitstream}, so give bitstream")
-        _ = self.description, self.program_command
+        _ = self.program_command
         return self
 
     @property
-    def description(self) -> Board | None:
-        return get_board(self.type) if self.type else None
-
-    @property
     def uart_interface(self) -> int | None:
-        if self.usb_interface is None and self.description:
-            return self.description.uart_interface
+        if self.usb_interface is None and self.type:
+            return self.type.uart_interface
         return self.usb_interface
 
     @property
     def program_command(self) -> list[str] | None:
         if self.program or self.bitstream is None:
             return self.program
-        if self.description is None:
+        if self.type is None:
             raise ValueError("to load the bitstream, give type or a program command")
-        serial = self.programmer_serial or (self.description.shared_usb and self.usb_serial)
+        serial = self.programmer_serial or (self.type.shared_usb and self.usb_serial)
         if not serial:
             # Without one, openFPGALoader takes the first board that it finds.
             raise ValueError("give programmer_serial, so that no other board gets programmed")
-        loader = ["openFPGALoader", "-b", self.description.loader_name]
+        loader = ["openFPGALoader", "-b", self.type.loader_name]
         return [*loader, "--ftdi-serial", serial, "{bitstream}"]
 
     @property
-    def build_record(self) -> dict[str, Any]:
-        """What `pqrig build` wrote beside the bitstream, if it made it."""
+    def build_record(self) -> BuildRecord | None:
         path = self.bitstream and self.bitstream.with_suffix(".json")
         if path is None or not path.exists():
-            return {}
+            return None
         try:
-            record = json.loads(path.read_bytes())
-            return {"build_id": str(record["build_id"]), "baud": int(record["baud"])}
-        except (ValueError, LookupError, TypeError):
+            return BuildRecord.model_validate_json(path.read_bytes())
+        except (ValidationError, OSError):
             raise RequestError(f"{path} is not the record that `pqrig build` writes.") from None
 
     @property
     def line_baud(self) -> int:
-        return self.baud or self.build_record.get("baud") or DEFAULT_BAUD
+        record = self.build_record
+        return self.baud or (record.baud if record else DEFAULT_BAUD)
 
     @property
     def address(self) -> str:
         """The same for every lab file that names this board in the same way."""
-        return self.port or f"usb:{self.usb_serial}:{self.uart_interface}"
+        return self.port or f"usb:{self.usb_serial}:{self.uart_interface}".lower()
 
 
-class Lab(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Lab(Table):
     lock_folder: File | None = None
     boards: dict[Annotated[str, StringConstraints(min_length=1, max_length=100)], LabBoard] = Field(
-        min_length=1, max_length=256
+        min_length=1, max_length=256, examples=["[boards.NAME] for each board"]
     )
 
     @model_validator(mode="after")
@@ -149,12 +152,4 @@ class Lab(BaseModel):
 
 def load_lab(path: Path | None) -> Lab:
     path = (path or DEFAULT_FILE).absolute()
-    try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return Lab.model_validate(table, context=path.parent)
-    except ValidationError as error:
-        raise RequestError(f"{path}: {explain(error)}") from None
-    except OSError as error:
-        raise RequestError(f"Cannot read {path}: {error.strerror}. Name it with --lab.") from None
-    except ValueError as error:
-        raise RequestError(f"{path} is not TOML: {error}") from None
+    return check_table(Lab, read_toml(path, " Name it with --lab."), path)

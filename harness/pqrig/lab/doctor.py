@@ -9,13 +9,12 @@ from pathlib import Path
 from threading import Event
 from typing import Any, Literal
 
-from pqrig.core import Identity
 from pqrig.errors import BenchError, RequestError
 from pqrig.lab.board import BoardTarget
 from pqrig.lab.usb import describe, interface_number, usb_ports
 from pqrig.link.port import Port, PortError
 from pqrig.link.session import Session
-from pqrig.link.transport import Transport
+from pqrig.link.transport import HANDSHAKE_SECONDS, Transport
 from pqrig.records import LinkStats
 from pqrig.sim.toolchain import find_toolchain
 from pqrig.synthesis.yosys import find_yosys
@@ -23,7 +22,8 @@ from pqrig.targets import AttachedTarget
 from pqrig_vectors import Suite
 
 USUAL_BAUDS = (1_000_000, 3_000_000, 115_200, 2_000_000, 921_600, 12_000_000, 6_000_000, 4_000_000)
-PATIENCE_SECONDS = 1
+# For each of those. At its own rate, a board gets as long as a run would give it.
+PROBE_SECONDS = 1
 USB_SERIAL_DEVICES = Path("/sys/bus/usb-serial/devices")
 FT2232_PRODUCT = 0x6010
 
@@ -71,13 +71,15 @@ def check_target(target: AttachedTarget, suite: Suite[Any] | None) -> Iterator[F
 
 def _check_setup(target: BoardTarget) -> Iterator[Finding]:
     board = target.board
-    if board.bitstream and not board.bitstream.is_file():
-        yield Finding("problem", f"The bitstream {board.bitstream} is missing.")
+    try:
+        target.check_bitstream()
+    except RequestError as error:
+        yield Finding("problem", str(error))
     for command in filter(None, (board.program_command, board.power_cycle)):
-        if os.sep not in command[0] and not shutil.which(command[0]):
+        if os.sep in command[0] and not shutil.which(target.folder / command[0]):
+            yield Finding("problem", f"{target.folder / command[0]} is missing or not executable.")
+        elif os.sep not in command[0] and not shutil.which(command[0]):
             yield Finding("problem", f"{command[0]} is not on PATH.")
-    if (built := board.build_record.get("baud", board.line_baud)) != board.line_baud:
-        yield Finding("problem", f"The bitstream is for {built} baud, not {board.line_baud}.")
 
 
 def _check_port(target: AttachedTarget, suite: Suite[Any] | None) -> Iterator[Finding]:
@@ -90,14 +92,15 @@ def _check_port(target: AttachedTarget, suite: Suite[Any] | None) -> Iterator[Fi
     if is_local:
         yield from _check_latency(Path(location).resolve().name)
     stats = LinkStats()
-    identity = _greet(port, stats)
-    if identity is None:
+    session = _greet(port, stats, HANDSHAKE_SECONDS)
+    if session is None:
         yield Finding("problem", _explain_silence(port, stats))
         return
+    identity = session.identity
     served = ", ".join(f"{identity.set}/{operation}" for operation in identity.operations)
     yield Finding("ok", f"{identity.core}, build {identity.build_id}, answers; it serves {served}.")
     if isinstance(target, BoardTarget):
-        target.check_bitstream(identity)
+        target.check_loaded(session)
     if suite is not None:
         target.check(identity, suite)
         yield Finding("ok", f"It can run {suite.name}.")
@@ -136,10 +139,10 @@ def _check_latency(device: str) -> Iterator[Finding]:
         )
 
 
-def _greet(port: Port, stats: LinkStats) -> Identity | None:
+def _greet(port: Port, stats: LinkStats, patience: float) -> Session | None:
     transport = Transport(port, stats)
     try:
-        return Session(transport, PATIENCE_SECONDS).identity
+        return Session(transport, patience)
     except BenchError:
         if transport.has_heard_controller:
             raise
@@ -152,11 +155,12 @@ def _explain_silence(port: Port, stats: LinkStats) -> str:
             "Everything that is sent comes straight back: the port is looped, or a shell is on it."
         )
     # A plain socket has no baud rate to try.
-    for baud in () if port.name.startswith("socket://") else USUAL_BAUDS:
-        port.close()
+    rates = () if port.name.startswith("socket://") else USUAL_BAUDS
+    port.close()
+    for baud in (rate for rate in rates if rate != port.baud):
         with closing(Port(port.locate, baud)) as other, suppress(PortError):
             other.open()
-            if baud != port.baud and _greet(other, LinkStats()):
+            if _greet(other, LinkStats(), PROBE_SECONDS):
                 return f"The controller answers at {baud} baud, not {port.baud}."
     for usb in usb_ports():
         is_this_port = Path(usb.device) == Path(port.name).resolve()

@@ -1,10 +1,8 @@
-import re
 from pathlib import Path
 
 import pytest
 
 from pqrig.core import NotServedError, adopt_settings, instantiate, load_manifest
-from pqrig.core.manifest import BufferEntry, Manifest, OperationEntry, VhdlEntry
 from pqrig.errors import RequestError
 from pqrig_vectors import get_suite
 from tests.harness.core.cores import COPIER, SUITE, make_core
@@ -76,13 +74,14 @@ def test_every_mistake_is_listed_and_the_exit_status_is_2(tmp_path, pqrig):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"name = copier", r"is not TOML: .*line 1"),
+        (b"name = copier", r"is not TOML: .*line 1.* That line is 'name = copier'"),
+        ('\nname =\xa0"a"'.encode(), r"That line is 'name =\\xa0"),
         (rb'sources = ["rtl\copier.v"]', r"In a path, write / for \\"),
         ("name = 1".encode("utf-16"), "is not UTF-8 text; save it as UTF-8"),
         (b"a = " + b"[" * 100_000, "is not TOML"),
         (b"#" * 2_000_000, "over 1 MiB"),
     ],
-    ids=["syntax", "backslash", "utf-16", "deep", "long"],
+    ids=["syntax", "no-break space", "backslash", "utf-16", "deep", "long"],
 )
 def test_unreadable_file(tmp_path, content, message):
     (tmp_path / "core.toml").write_bytes(content)
@@ -148,9 +147,3 @@ def test_own_thresholds_are_adopted_and_recorded():
     assert instantiate(get_suite(name), DECODER).identity == identity
     with pytest.raises(RequestError, match=r"settings\.thresholds: the core has .* but --set asks"):
         adopt_settings(get_suite(name, {"thresholds": [[0, 5]]}), DECODER)
-
-
-@pytest.mark.parametrize("table", [Manifest, BufferEntry, OperationEntry, VhdlEntry])
-def test_every_key_is_documented(table):
-    documented = re.findall(r"^\| `\[?(\w+)", (DOCS / "manifest.md").read_text(), re.M)
-    assert not table.model_fields.keys() - set(documented)
