@@ -18,7 +18,10 @@ from pqrig.targets.simulated import simulated_session
 from pqrig_vectors import Suite, Vector
 from pqrig_vectors.layout import NotRepresentableError
 
-POWER_UPS = 4
+# One bit that is never reset gets through a power-up half of the time.
+POWER_UPS = 16
+# These go on to a second vector, which meets what stalls left behind.
+LONGER_POWER_UPS = 4
 
 
 class Conformance:
@@ -66,9 +69,10 @@ class Conformance:
             )
 
         # Only the first vector meets the state of power-up.
+        lengths = (1 if leftovers or i >= LONGER_POWER_UPS else 2 for i in range(POWER_UPS))
         power_ups = (
-            self._run([vectors[i % len(vectors)]] if leftovers else _turned(vectors, i), seed)
-            for i, seed in enumerate(range(self._seed, self._seed + POWER_UPS))
+            self._run([vectors[(i + step) % len(vectors)] for step in range(n)], self._seed + i)
+            for i, n in enumerate(lengths)
         )
         yield (
             "No answer depends on power-up state or on adapter stalls.",
@@ -128,8 +132,3 @@ class Conformance:
             if slot.number in defined:
                 size = slot.packer.size
                 yield slot, readout.image[:size], [at for at in readout.unwritten if at < size]
-
-
-def _turned(vectors: list[Vector], by: int) -> list[Vector]:
-    """A vector and the next: a long operation would make more too slow."""
-    return [vectors[(by + step) % len(vectors)] for step in (0, 1)]

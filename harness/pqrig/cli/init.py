@@ -54,7 +54,8 @@ def check(
     chosen = adopt_settings(get_suite(suite, options.assignments(settings)), core)
     instance = instantiate(chosen, core, options.assignments(parameters))
     conformance = Conformance(chosen, instance, count, seed)
-    typer.echo(f"{instance.identity.core}, build {instance.build_id}")
+    whose = " (pqrig's reference core; name yours with --core)" * (core is None)
+    typer.echo(f"{instance.identity.core}, build {instance.build_id}{whose}")
     if warnings := conformance.log.read_text().count("%Warning"):
         typer.echo(f"Verilator's warnings ({warnings}) are in {conformance.log}")
     broken = False

@@ -28,6 +28,15 @@ def test_power_up_state(tmp_path, pqrig):
     assert "result changed. Look for a register that is not reset" in lines[-1]
 
 
+def test_one_bit_that_is_never_reset_is_found_whatever_the_seed(tmp_path):
+    declarations = "reg stuck; always @(posedge clk_i) if (op_i == 9) stuck <= start_i;"
+    suite = get_suite(SUITE)
+    instance = instantiate(suite, make_core(tmp_path, xoring("stuck", declarations)))
+    for seed in range(0, 640, 16):
+        *_, (_, problem) = Conformance(suite, instance, 2, seed).findings()
+        assert "not reset" in problem
+
+
 def test_broken_rules(tmp_path):
     verilog = xoring("0").replace("!= 18", "!= 17").replace("compute_o = 0", "compute_o = 1")
     assert findings(make_core(tmp_path, verilog)) == [
