@@ -127,7 +127,7 @@ def print_report(report: dict[str, Any]) -> None:
 
 
 def _table(suites: list[dict[str, Any]]) -> Table:
-    table = Table("suite", "verdict", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = Table("suite", "core", "verdict", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     timings = ["cycles", "compute_cycles", "key_cycles"]
     timings = [name for name in timings if any(_cycles(suite.get(name)) for suite in suites)]
     for heading in ("passed", "failed", *(t.removesuffix("_cycles") for t in timings), "retries"):
@@ -135,6 +135,7 @@ def _table(suites: list[dict[str, Any]]) -> Table:
     for suite in suites:
         table.add_row(
             suite["suite"],
+            suite["core"],
             Text(suite["verdict"], STYLES.get(suite["verdict"], "")),
             f"{suite['passed']:,}",
             f"{suite['failed']:,}",

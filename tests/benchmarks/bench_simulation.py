@@ -3,11 +3,10 @@
 cocotb needs a newer Verilator than 5.006 on PATH. Name parts as arguments to run only those.
 """
 
+import json
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
 
@@ -17,26 +16,23 @@ from pqrig.core import instantiate
 from pqrig.sim.build import SIM_TOP
 from pqrig.sim.toolchain import find_toolchain
 from pqrig_vectors import get_suite
+from tests.benchmarks.processes import PQRIG, measure
 
 C1 = "ledacrypt-v3/c1/decode"
-PQRIG = Path(sys.executable).with_name("pqrig")
+CAMPAIGN = 10_000
 
 
 def timed(*arguments, **environment):
-    """Return the wall and CPU seconds of a command that must succeed, simulators included."""
-    before, began = os.times(), time.monotonic()
-    command = [PQRIG, *map(str, arguments)]
-    subprocess.run(command, check=True, capture_output=True, env={**os.environ, **environment})
-    after = os.times()
-    return time.monotonic() - began, sum(after[2:4]) - sum(before[2:4])
+    return measure([PQRIG, *arguments], **environment)
 
 
 def pins():
     options = ["run", C1, "--pins", "--jobs", 1, "--cases", "random", "--count"]
     timed(*options, 1)
-    ours = 1000 / timed(*options, 1000)[1]
+    one, many = timed(*options, 1).cpu, timed(*options, 2001).cpu
+    ours = 2000 / (many - one)
     version = find_toolchain().verilator_version
-    print(f"c1 through the pins, start-up included: {ours:.0f} vectors a CPU-second; {version}")
+    print(f"c1 through the pins: {ours:.0f} vectors a CPU-second, after {one:.1f} s; {version}")
     if version.split()[1] <= "5.006":
         print("  cocotb does not build with this Verilator")
         return
@@ -53,26 +49,37 @@ def pins():
             **common,
         )
         theirs = float((folder / "rate").read_text())
-    print(f"  cocotb, start-up left out: {theirs:.2f}; ratio {ours / theirs:.0f}x (target 30x)")
+    print(f"  cocotb, start-up left out too: {theirs:.2f}; {ours / theirs:.1f}x (target 30x)")
 
 
 def start_up():
-    print(f"pqrig --help: {median(timed('--help')[0] for _ in range(9)):.2f} s (target 0.3)")
+    print(f"pqrig --help: {median(timed('--help').wall for _ in range(9)):.2f} s (target 0.3)")
     with tempfile.TemporaryDirectory() as home:
         fresh = {"PQRIG_HOME": home, "NUMBA_CACHE_DIR": home}
-        cold, warm = timed("demo", **fresh)[0], median(timed("demo", **fresh)[0] for _ in range(3))
+        cold = timed("demo", **fresh).wall
+        warm = median(timed("demo", **fresh).wall for _ in range(3))
     print(f"pqrig demo: {cold:.1f} s cold (target 60), {warm:.1f} s warm (target 5)")
 
 
+def from_nothing(label, suites):
+    """Builds count too, and the command fails unless every vector passes."""
+    with tempfile.TemporaryDirectory() as home:
+        report = Path(home, "report.json")
+        cost = timed("run", *suites, "--count", CAMPAIGN, "--json", report, PQRIG_HOME=home)
+        ran = json.loads(report.read_text())
+    print(
+        f"{label}: {cost.wall / 60:.1f} min, {cost.cpu / 60:.1f} CPU-min, {cost.megabytes:.0f} MB; "
+        f"{ran['passed']:,} vectors passed, seed {ran['seed']}"
+    )
+
+
 def campaign():
-    wall, cpu = timed("run", "ledacrypt-v3/c?/decode", "--count", 10_000)
-    print(f"9 sets x 10,000 vectors: {wall / 60:.1f} min (target 30), {cpu / 60:.1f} CPU-min")
+    from_nothing("9 sets x 10,000 vectors (target 30 min)", ["ledacrypt-v3/c?/decode"])
 
 
 def bike_campaign():
-    for operation in ("keygen", "encaps", "decaps"):
-        wall, cpu = timed("run", f"bike-v5.1/l1/{operation}", "--count", 10_000)
-        print(f"BIKE l1 {operation} x 10,000: {wall / 60:.1f} min, {cpu / 60:.1f} CPU-min")
+    suites = [f"bike-v5.1/l1/{operation}" for operation in ("keygen", "encaps", "decaps")]
+    from_nothing("BIKE l1, 3 operations x 10,000 vectors (target 60 min)", suites)
 
 
 if __name__ == "__main__":

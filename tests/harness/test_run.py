@@ -25,6 +25,7 @@ def test_sound_core_passes_and_reports(pqrig, tmp_path):
     assert suite["cycles"]["min"] == suite["cycles"]["max"] >= suite["compute_cycles"]["max"] > 0
     assert suite["link"]["bytes_to_board"] > 30 * 587 / 8
     assert "PASS" in done.stdout
+    assert "bf-decoder" in done.stdout
     assert not ElementTree.parse(tmp_path / "r.xml").findall(".//failure")
 
 

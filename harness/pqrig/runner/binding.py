@@ -102,10 +102,12 @@ class Binding:
                     f"Vector {vector.name} expects {name}, which the core does not give."
                 )
         if not checks:
-            raise RequestError(
+            problem = (
                 f"Vector {vector.name} expects only {', '.join(expected)}, which "
                 f"{self.identity.core} does not give, so nothing would be compared."
             )
+            advice = [] if imported else map(self.suite.advice_if_omitted, expected)
+            raise RequestError(" ".join(filter(None, [problem, *advice])))
         return checks
 
     @property

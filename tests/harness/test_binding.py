@@ -1,0 +1,16 @@
+import pytest
+
+from pqrig.core import instantiate
+from pqrig.errors import RequestError
+from pqrig.runner.binding import Binding
+from pqrig_vectors import get_suite
+
+
+def test_a_decoder_without_a_fail_flag_is_told_which_setting_suits_it():
+    suite = get_suite("mceliece-r4/toy/decode")
+    whole = instantiate(suite).identity
+    outputs = tuple(buffer for buffer in whole.outputs if buffer.field != "fail")
+    binding = Binding(suite, whole.model_copy(update={"outputs": outputs, "omits": ("fail",)}))
+    with pytest.raises(RequestError, match=r"nothing would be compared.*--set oracle=planted"):
+        for name in suite.cases:
+            binding.checks(suite.vector(1, name), imported=False)
