@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
+from random import Random
 from typing import Any
 
 from pqrig.core import Instance
@@ -69,9 +70,11 @@ class Conformance:
             )
 
         # Only the first vector meets the state of power-up.
+        # From neighbouring seeds, Verilator can give one register the same value again and again.
+        seeds = Random(self._seed).sample(range(1 << 30), POWER_UPS)
         lengths = (1 if leftovers or i >= LONGER_POWER_UPS else 2 for i in range(POWER_UPS))
         power_ups = (
-            self._run([vectors[(i + step) % len(vectors)] for step in range(n)], self._seed + i)
+            self._run([vectors[(i + step) % len(vectors)] for step in range(n)], seeds[i])
             for i, n in enumerate(lengths)
         )
         yield (
