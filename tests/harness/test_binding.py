@@ -11,6 +11,7 @@ def test_a_decoder_without_a_fail_flag_is_told_which_setting_suits_it():
     whole = instantiate(suite).identity
     outputs = tuple(buffer for buffer in whole.outputs if buffer.field != "fail")
     binding = Binding(suite, whole.model_copy(update={"outputs": outputs, "omits": ("fail",)}))
+    vectors = (suite.vector(1, name) for name in suite.cases)
+    undecodable = next(vector for vector in vectors if vector.expected["fail"])
     with pytest.raises(RequestError, match=r"nothing would be compared.*--set oracle=planted"):
-        for name in suite.cases:
-            binding.checks(suite.vector(1, name), imported=False)
+        binding.checks(undecodable, imported=False)
