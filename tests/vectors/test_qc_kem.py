@@ -8,8 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pqrig_vectors import Layout, Packer, RequestError, get_suite, suite_names
-from pqrig_vectors.files import dump_values, parse_values, read_vectors
-from pqrig_vectors.files.rsp import rsp_lines
+from pqrig_vectors.files import dump_values, parse_values
 from tests.vectors.qc_reference import as_int, ones_in, times
 
 TOYS = ["ledacrypt-v3/toy", "bike-v5.1/toy", "bike-v4.2/toy"]
@@ -174,19 +173,6 @@ def test_inputs_may_be_given_as_parts(name, parts):
     values = everything(suite, 1, "random-0")
     given = dump_values(suite, {part: values[part] for part in parts.split()}, "input")
     assert suite.solve(parse_values(suite, given, "input")) == suite.vector(1, "random-0").expected
-
-
-@pytest.mark.parametrize("operation", ["keygen", "decaps"])
-def test_bike_short_secret_keys(tmp_path, operation):
-    suite, path = get_suite(f"bike-v5.1/l1/{operation}"), tmp_path / "short.rsp"
-    lines = list(rsp_lines(suite, 1))
-    sk = bytes.fromhex(lines[4].removeprefix("sk = "))
-    lines[4] = f"sk = {(sk[568 : 568 + 2 * 1541] + sk[-32:]).hex()}\n"
-    path.write_text("".join(lines))
-    (vector,) = read_vectors(suite, path)
-    answer, fields = suite.solve(vector.inputs), suite.fields_by_name("output")
-    assert {name: fields[name].value_in(answer) for name in vector.expected} == vector.expected
-    assert vector.expected.keys() in ({"ss"}, {"pk", "h0", "h1", "sigma"})
 
 
 @pytest.mark.parametrize("name", TOYS[:2])

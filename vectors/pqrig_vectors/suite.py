@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict, PositiveInt
+import pydantic
 
 from pqrig_vectors.errors import RequestError, did_you_mean, require_lower_case
 from pqrig_vectors.fields import Field, Flag, Role, Values
@@ -23,12 +23,12 @@ class Vector:
     expected: Values
 
 
-class Settings(BaseModel):
+class Settings(pydantic.BaseModel):
     """A parameter set. Each scheme adds its own numbers; users may override any of them."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = pydantic.ConfigDict(frozen=True, extra="forbid")
 
-    vectors_per_key: PositiveInt = 100
+    vectors_per_key: int = pydantic.Field(100, gt=0, description="Random vectors that share a key")
 
 
 SettingsT = TypeVar("SettingsT", bound=Settings)

@@ -1,7 +1,7 @@
 """Euclid's algorithm on polynomials over GF(2), in Lehmer's form.
 
 The top 128 bits of two remainders decide about 64 steps, which one pass of carry-less products then
-applies to the whole of both. A wrong guess could only cost time, since every step is reversible.
+applies to the whole of both. They stop before the bits that were left out could change a step.
 """
 
 import numpy as np
