@@ -26,7 +26,7 @@ def test_fault_in_one_iteration_of_a_thousand_is_counted(pqrig, tmp_path):
     source.write_text(f"{head}\n);\n{fault}{body.replace('fail_wdata_o', 'true_fail')}")
     report = tmp_path / "loop.json"
     pqrig("loop", TOY, "--core", core, "--iterations", 776)
-    pqrig("loop", TOY, "--core", core, "--iterations", 1000, "--json", report, expect=1)
+    pqrig("loop", TOY, "--core", core, "--iterations", "1e3", "--json", report, expect=1)
     [step] = json.loads(report.read_text())["steps"]
     assert (step["verdict"], step["mismatches"]) == ("fail", 1)
 

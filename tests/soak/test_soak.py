@@ -188,8 +188,8 @@ def test_interrupted_soak_resumes_to_the_same_result(pqrig, tmp_path, signal_num
 
 def test_time_budget_ends_a_sweep_with_every_weight_begun():
     soak(count=1, model=True)
-    rows = rates(soak(weights=[10, 20, 30], count=10**12, model=True, time_budget=3))
-    assert [row["vectors"] > 0 for row in rows] == [True] * 3
+    rows = rates(soak(weights=range(10, 50), count=10**12, model=True, time_budget=3, jobs=1))
+    assert [row["vectors"] > 0 for row in rows] == [True] * 40
 
 
 @pytest.mark.parametrize(
@@ -197,6 +197,7 @@ def test_time_budget_ends_a_sweep_with_every_weight_begun():
     [
         ("keccak/shake256/hash", "A soak is for LEDAcrypt's and BIKE's decode suites"),
         (f"{TOY} --weights 588 --model", "weighs from 1 to 587, not 588"),
+        (f"{TOY} --count 2.55e1", "expected a count from 1"),
         (f"{TOY} --weights 20-10", "expected weights such as"),
         (f"{TOY} --model --fit xc7a12t", "--model tests no core"),
         (f"{TOY} --plot curve.doc", "A plot's name ends in"),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pqrig.cli import options
+from pqrig.cli.soak import whole_number
 
 if TYPE_CHECKING:
     from pqrig.loop import LoopResult
@@ -23,7 +24,10 @@ def register(app: typer.Typer) -> None:
 def loop(
     suite: options.SuiteName,
     iterations: Annotated[
-        int | None, typer.Option(min=1, help="How often.", show_default="until Ctrl-C")
+        int | None,
+        typer.Option(
+            parser=whole_number, metavar="N", help="How often.", show_default="until Ctrl-C"
+        ),
     ] = None,
     vector: Annotated[str | None, typer.Option(help="Its name.", show_default="the first")] = None,
     seed: options.Seed = None,

@@ -1,6 +1,7 @@
 """`pqrig soak` and `pqrig sweep`."""
 
 import re
+from fractions import Fraction
 from functools import partial
 from typing import Annotated
 
@@ -19,11 +20,11 @@ SWEEP_HELP = "Estimate the failure rate at each of --weights: another name for `
 
 
 def whole_number(text: str) -> int:
-    match = re.fullmatch(r"(\d[\d_]{0,19})(?:e(\d\d?))?", text.strip().lower())
-    if not match:
-        raise typer.BadParameter(f"expected a number such as 50000 or 1e9, got {text!r}")
-    scale: int = 10 ** int(match[2] or 0)
-    return int(match[1].replace("_", "")) * scale
+    match = re.fullmatch(r"\d[\d_]{0,19}(\.\d{1,19})?(e\d\d?)?", text.strip().lower())
+    number = Fraction(match[0].replace("_", "")) if match else None
+    if not number or number.denominator != 1:
+        raise typer.BadParameter(f"expected a count from 1, such as 50000 or 2.5e9, got {text!r}")
+    return int(number)
 
 
 def weight_list(text: str) -> list[int]:

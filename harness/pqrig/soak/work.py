@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 from threading import Event, Lock
 from typing import Any
 
@@ -12,7 +13,7 @@ from pqrig.records import LinkStats, SuiteInfo
 from pqrig.runner.plan import PlannedSuite
 from pqrig.runner.remote import Errand, add_link, set_up
 from pqrig.runner.request import RunRequest
-from pqrig.runner.shards import Dealer, Pace, Shard
+from pqrig.runner.shards import FIRST_SIZE, Dealer, Pace, Shard
 from pqrig.runner.worker import Shared, describe, fair_shares
 from pqrig.soak.block import MAX_BATCH, OPERATION
 from pqrig.soak.model import ModelTarget
@@ -43,8 +44,16 @@ class Ledger(Dealer):
         for point in points:
             self._booked[point.weight] += point.passed + point.faults
         self._early: dict[tuple[int, int], tuple[Shard, str, Tally]] = {}
-        self._booking = Lock()
+        self._booking, self._dealt = Lock(), count()
+        self._may_end_early = request.time_budget is not None and len(self._booked) > 1
         super().__init__({w: range(n, request.count) for w, n in self._booked.items()}, workers)
+
+    def take(self, size: int) -> Shard | None:
+        """Under a time budget, shards start small, so that the first weights do not use it up."""
+        if self._may_end_early:
+            rounds = min(next(self._dealt) // len(self._booked), size.bit_length())
+            size = min(size, FIRST_SIZE * 4**rounds)
+        return super().take(size)
 
     def book(self, shard: Shard, board: str, tally: Tally, shared: Shared) -> None:
         weight = shard.weight
@@ -100,8 +109,8 @@ def _smallest_shard(target: Target, planned: PlannedSuite) -> int:
     if isinstance(target, ModelTarget):
         return 0
     longest = planned.identities[target.name].operations[OPERATION].max_cycles
-    count = SHARD_CYCLES // (longest or 1)
-    return count if isinstance(target, AttachedTarget) else min(count, MAX_BATCH)
+    size = SHARD_CYCLES // (longest or 1)
+    return size if isinstance(target, AttachedTarget) else min(size, MAX_BATCH)
 
 
 @contextmanager
