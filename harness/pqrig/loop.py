@@ -13,7 +13,6 @@ from pqrig.link.protocol import FAULT_HANG
 from pqrig.records import LinkStats, Verdict
 from pqrig.runner import RunRequest
 from pqrig.runner.binding import Binding
-from pqrig.runner.expected_failures import ExpectedFailures
 from pqrig.runner.judge import Judge, Trial
 from pqrig.targets import Target
 from pqrig_vectors import Suite, Vector
@@ -48,7 +47,7 @@ def run_loop(
     result = LoopResult()
     try:
         binding = Binding(suite, target.identify(suite))
-        judge = Judge(request, ExpectedFailures(None, []))
+        judge = Judge(request)
         trial = Trial(vector, binding.checks(vector, imported=request.vectors is not None))
         waiting: deque[Job[Trial]] = deque()
         batch, planned, began = 1, 0, time.monotonic()

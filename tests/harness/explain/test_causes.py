@@ -18,7 +18,6 @@ from pqrig.link.jobs import Answer
 from pqrig.link.run_coding import Readout
 from pqrig.runner import RunRequest
 from pqrig.runner.binding import Binding
-from pqrig.runner.expected_failures import ExpectedFailures
 from pqrig.runner.judge import Judge, Trial
 from pqrig_vectors import Layout, Packer, get_suite, suite_names
 from tests.vectors.qc_reference import PlainDecoder
@@ -45,7 +44,7 @@ class Bench:
             outputs=buffers["output"], operations={suite.operation: operation or Operation()},
         )  # fmt: skip
         self.binding = Binding(suite, identity)
-        self.judge = Judge(RunRequest(suites=[name], seed=1), ExpectedFailures(None, []))
+        self.judge = Judge(RunRequest(suites=[name], seed=1))
 
     def _packer(self, slot):
         return Packer(slot.field.kind, Layout(**self.really.get(slot.field.name, {})))
