@@ -1,5 +1,6 @@
 """Shows a run to a person: progress while it lasts, then the verdict."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -56,6 +57,10 @@ class _ProgressView(Observer):
         self._preparing = progress.add_task("preparing", total=None, status="")
         self._paces: dict[str, _Pace] = {}
         self._last_event = time.monotonic()
+        self._deadline = math.inf
+
+    def limit(self, deadline: float) -> None:
+        self._deadline = deadline
 
     def note(self, message: str) -> None:
         self._progress.console.print(message)
@@ -74,7 +79,8 @@ class _ProgressView(Observer):
         elapsed = now - pace.began
         each = max(elapsed, 1e-3) / pace.done
         speed = f"{each:,.1f} s a vector" if each > 1 else f"{1 / each:,.0f}/s"
-        left = timedelta(seconds=round(min(each * pace.left, MAX_ESTIMATE_SECONDS)))
+        seconds = min(each * pace.left, max(0, self._deadline - now), MAX_ESTIMATE_SECONDS)
+        left = timedelta(seconds=round(seconds))
         status = f"{speed}, {pace.failed} failed, about {left} left"
         self._progress.update(pace.task, advance=done, status=status)
         if elapsed >= pace.next_estimate and pace.left and not self._progress.console.is_terminal:

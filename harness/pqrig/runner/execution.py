@@ -52,6 +52,7 @@ class Execution:
         recorder = Recorder(self._store, self._run_id, self._observer)
         recorder.first_passes = self._first_passes
         deadline = began + (self._request.time_budget or math.inf)
+        self._observer.limit(deadline)
         shared = Shared(self._request, judge, recorder, stop, deadline)
         try:
             with self._open_pool(targets, stop) as pool:

@@ -7,6 +7,9 @@ class Observer:
     def note(self, message: str) -> None:
         pass
 
+    def limit(self, deadline: float) -> None:
+        """The run ends by this moment of the monotonic clock, which may be infinite."""
+
     def plan(self, suite: str, total: int, done: int) -> None:
         pass
 
