@@ -124,6 +124,8 @@ class Publisher:
             ) from None
         if answer.status_code in (401, 403):
             raise RequestError(f"{detail} Check PQRIG_SERVICE_TOKEN.")
+        if answer.status_code == 404:
+            raise RequestError(f"{detail}. The service's URL is that of its front page.")
         raise (Refused if answer.status_code in (409, 413, 422) else BenchError)(detail)
 
 

@@ -28,5 +28,5 @@ async def _shows_imported_values(request: Request) -> bool:
 TheStore = Annotated[Store, Depends(_store)]
 Reader = Annotated[_Reader, Depends(_reader)]
 ShowsImported = Annotated[bool, Depends(_shows_imported_values)]
-RunId = Annotated[str, Path(max_length=36, description="A run's ID, or `last`.")]
+RunId = Annotated[str, Path(max_length=36, description="A run's ID, the start of it, or `last`.")]
 Position = Annotated[int, Path(ge=1, le=2**53, description="The result's place in its run.")]

@@ -25,6 +25,8 @@ def hashed(secret: str) -> str:
 
 
 def create(database: Database, name: str, scope: Scope) -> str:
+    if not name.strip():
+        raise RequestError("a token needs a name, by which it can be revoked")
     token = f"pqrig_{secrets.token_urlsafe(32)}"
     with database.writing() as connection:
         if connection.execute(select(tokens).filter_by(name=name)).first():

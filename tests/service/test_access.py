@@ -82,6 +82,8 @@ def test_writing_needs_a_write_token_even_on_loopback(store, client, bench, writ
     assert client.post(UPLOADS, json=upload, headers=bearer(write_token)).status_code == 200
     with pytest.raises(RequestError, match="exists; revoke it"):
         tokens.create(store.database, "reader", "write")
+    with pytest.raises(RequestError, match="needs a name"):
+        tokens.create(store.database, " ", "read")
     with pytest.raises(RequestError, match="no token is named 'nobody'"):
         tokens.revoke(store.database, "nobody")
 

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 from xml.etree.ElementTree import fromstring
 
 import pytest
@@ -62,6 +63,14 @@ def test_a_run_its_suites_and_its_results(store, client, items):
     assert (whole["inputs"], whole["rerun_outcome"]) == (FAILURE.inputs, "hang")
     assert client.get("/api/v1/runs/last/failures/1").status_code == 404
     assert fromstring(client.get("/api/v1/runs/last/junit.xml").content).get("failures") == "3"
+
+
+def test_a_run_is_found_by_the_start_of_its_id(store, client):
+    for name in ("ab1f", "ab2f"):
+        store.start_run(replace(run_info(), id=name))
+    assert client.get("/api/v1/runs/AB2").json()["id"] == "ab2f"
+    assert "Several runs begin with ab" in client.get("/api/v1/runs/ab").json()["detail"]
+    assert client.get("/api/v1/comparison?base=").status_code == 404
 
 
 def test_each_filter_and_its_values(store, items):

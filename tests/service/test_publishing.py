@@ -191,6 +191,8 @@ def test_publish_catches_up_and_withholds_imported_values(
     assert withheld.failure.diffs[0].differing_bits == 3
     sent = json.dumps(make_upload(bench, secret, 0, False))
     assert not any(part in sent for part in ("c0ffee", "10883", "21765", "/home/ann"))
+    too_deep = f"{os.environ['PQRIG_SERVICE_URL']}api/v1"
+    assert "its front page" in pqrig("publish", "--url", too_deep, expect=2, **on_bench).stderr
     on_bench["env"]["PQRIG_SERVICE_TOKEN"] = "pqrig_revoked"
     assert "Check PQRIG_SERVICE_TOKEN" in pqrig("publish", "last", expect=2, **on_bench).stderr
 

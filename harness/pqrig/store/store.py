@@ -16,7 +16,7 @@ from pqrig.store import rows, schema
 from pqrig.store.columns import VECTOR_NAME_LIMIT, now, storable
 from pqrig.store.database import AnyRow, AnySelect, Database
 from pqrig.store.histogram import Histogram
-from pqrig.store.result_queries import result_query, within
+from pqrig.store.queries import result_query, runs_called, within
 from pqrig.store.rows import BoardState, StoredBoard, StoredRun, StoredSuite
 from pqrig.store.schema import failures, runs
 from pqrig.store.verdicts import run_verdict, suite_verdict
@@ -105,18 +105,12 @@ class Store:
 
     def find_run(self, name: str) -> RunInfo:
         """Find a run by its ID, by the start of its ID, or as `last`."""
-        name = name.strip().lower()
-        query = select(runs.c.id).order_by(runs.c.started_at.desc(), runs.c.key.desc())
-        if name == "last":
-            query = query.limit(1)
-        else:
-            query = query.where(runs.c.id.startswith(name, autoescape=True)).limit(2)
-        found = [row.id for row in self._read(query)] if name else []
+        found = self._read(runs_called(name))
         if not found:
             raise RequestError(f"no run matches {name!r} in {self.database.name}")
         if len(found) > 1:
-            raise RequestError(f"several runs begin with {name!r}: {found[0]}, {found[1]}")
-        return self.run(found[0]).info
+            raise RequestError(f"several runs begin with {name!r}: {found[0].id}, {found[1].id}")
+        return rows.stored_run(found[0]).info
 
     def run(self, run_id: str) -> StoredRun:
         found = self._read(select(runs, run_verdict.label("verdict")).filter_by(id=run_id))

@@ -11,12 +11,11 @@ from sqlalchemy import ColumnElement, Connection, Table, or_, select, tuple_
 from pqrig.records import MODEL
 from pqrig.store.columns import EPOCH
 from pqrig.store.database import AnyRow, AnySelect
+from pqrig.store.queries import runs_called
 from pqrig.store.schema import runs, series, suites
-from pqrig.store.verdicts import run_verdict
 from pqrig_service.parameters import Filters, Paged, Place
 
 Condition = ColumnElement[bool]
-LATEST_FIRST = runs.c.started_at.desc(), runs.c.key.desc()
 LINK_ERRORS = ("bad_frames_at_board", "bad_frames_at_host", "framing_errors")
 _MICROSECOND = timedelta(microseconds=1)
 # A real board or core may be called `model` too, but no real build is.
@@ -46,16 +45,13 @@ def core_was_tested(run_key: ColumnElement[int], place: Place | None = None) -> 
     return [] if place and MODEL in place.board + place.core else [run_key.not_in(_model_runs)]
 
 
-def find_run(connection: Connection, run_id: str) -> AnyRow:
-    query = select(runs, run_verdict.label("verdict"))
-    if run_id == "last":
-        query = query.where(*core_was_tested(runs.c.key)).order_by(*LATEST_FIRST).limit(1)
-    else:
-        query = query.where(runs.c.id == run_id.lower())
-    run = connection.execute(query).first()
-    if run is None:
-        raise HTTPException(404, f"There is no run {run_id}.")
-    return run
+def find_run(connection: Connection, name: str) -> AnyRow:
+    found = connection.execute(runs_called(name, *core_was_tested(runs.c.key))).all()
+    if not found:
+        raise HTTPException(404, f"There is no run {name}.")
+    if len(found) > 1:
+        raise HTTPException(404, f"Several runs begin with {name}; give more of the ID.")
+    return found[0]
 
 
 def place_conditions(

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select
 from pqrig.records import Failure, FieldDiff, Outcome
 from pqrig.store.columns import VECTOR_NAME_LIMIT, storable
 from pqrig.store.database import AnyRow, AnySelect
-from pqrig.store.result_queries import result_query, within
+from pqrig.store.queries import result_query, within
 from pqrig.store.rows import stored_result, without_secrets
 from pqrig.store.schema import failures, results, suites
 from pqrig_service.parameters import Place, ResultListing

@@ -9,13 +9,13 @@ from sqlalchemy import BigInteger, Connection, case, func, literal_column, selec
 
 from pqrig.store.columns import EPOCH
 from pqrig.store.database import AnyRow
+from pqrig.store.queries import LATEST_FIRST
 from pqrig.store.rows import run_message
 from pqrig.store.schema import boards, runs, series, suites
 from pqrig.store.verdicts import Reading, run_verdict
 from pqrig_service.parameters import FilterName, Filters, Listing, Place
 from pqrig_service.queries.boards import board_names
 from pqrig_service.queries.common import (
-    LATEST_FIRST,
     Condition,
     as_dicts,
     core_was_tested,
@@ -54,16 +54,20 @@ def last_verdict(connection: Connection, filters: Filters) -> Reading | None:
     return verdict
 
 
-def previous_run_id(connection: Connection, run: RunDetail) -> str | None:
+def previous_run_id(connection: Connection, run: AnyRow) -> str | None:
     """The latest earlier run that has one of this run's suites on the same core."""
-    query = (
-        select(runs.c.id)
-        .join(suites)
-        .where(suites.c.started_at < run.started_at)
-        .where(suites.c.suite.in_({part.suite for part in run.suites}))
-        .where(suites.c.core.in_({part.core for part in run.suites}))
+    own = suites.alias()
+    # Asked for each suite by itself, the index gives this without a sort of its history.
+    earlier = (
+        select(suites.c.run_key)
+        .filter_by(suite=own.c.suite, core=own.c.core)
+        .where(suites.c.started_at < own.c.started_at)
+        .order_by(suites.c.started_at.desc())
+        .limit(1)
     )
-    found: str | None = connection.scalar(query.order_by(suites.c.started_at.desc()).limit(1))
+    keys = connection.scalars(select(earlier.scalar_subquery()).where(own.c.run_key == run.key))
+    query = select(runs.c.id).where(runs.c.key.in_({key for key in keys if key}))
+    found: str | None = connection.scalar(query.order_by(*LATEST_FIRST).limit(1))
     return found
 
 

@@ -76,7 +76,7 @@ def run_page(request: Request, reader: Reader, run_id: RunId, shows: ShowsImport
     with reader() as connection:
         found = find_run(connection, run_id)
         run = runs.run_detail(connection, found)
-        previous = runs.previous_run_id(connection, run)
+        previous = runs.previous_run_id(connection, found)
         bins = suites.histogram_bins(connection, found, HistogramRequest())
         rates = suites.rates_of_run(connection, found)
         first = ResultListing(limit=LISTED_FAILURES)
@@ -89,7 +89,7 @@ def run_page(request: Request, reader: Reader, run_id: RunId, shows: ShowsImport
         request,
         "run",
         run=run,
-        follows_last=run_id == "last",
+        follows_last=run_id.lower() == "last",
         previous=previous,
         histograms={place: charts.bars(rows) for place, rows in by_place.items()},
         rates=rates,
@@ -139,10 +139,11 @@ def compare_page(
         if not base and len(options) < 2:
             return _page(request, "compare", rows=None)
         later = find_run(connection, head)
-        head_run = runs.run_detail(connection, later)
-        earlier = find_run(
-            connection, base or runs.previous_run_id(connection, head_run) or options[1].id
-        )
-        sides = {"base": runs.run_detail(connection, earlier), "head": head_run}
+        base = base or runs.previous_run_id(connection, later) or options[1].id
+        earlier = find_run(connection, base)
+        sides = {
+            "base": runs.run_detail(connection, earlier),
+            "head": runs.run_detail(connection, later),
+        }
         rows = suites.compare(connection, earlier, later)
     return _page(request, "compare", rows=rows, sides=sides, options=options)

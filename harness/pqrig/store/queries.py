@@ -1,12 +1,26 @@
-"""Queries for a run's single results, shared by the store and the service."""
+"""Queries that the store and the service share."""
 
 from collections.abc import Collection, Mapping
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from pqrig.records import Outcome
 from pqrig.store.database import AnyRow, AnySelect
-from pqrig.store.schema import failures, results
+from pqrig.store.schema import failures, results, runs
+from pqrig.store.verdicts import run_verdict
+
+LATEST_FIRST = runs.c.started_at.desc(), runs.c.key.desc()
+ID_LENGTH = 36
+
+
+def runs_called(name: str, *eligible_as_last: ColumnElement[bool]) -> AnySelect:
+    """The run with this ID or start of an ID, or the `last`. Two rows mean that it is ambiguous."""
+    name, query = name.strip().lower(), select(runs, run_verdict.label("verdict"))
+    if name == "last":
+        return query.where(*eligible_as_last).order_by(*LATEST_FIRST).limit(1)
+    if not 0 < len(name) < ID_LENGTH:
+        return query.filter_by(id=name)
+    return query.where(runs.c.id.startswith(name, autoescape=True)).limit(2)
 
 
 def result_query(run_key: int, outcomes: Collection[Outcome] | None) -> AnySelect:
