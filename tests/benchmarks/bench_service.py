@@ -1,38 +1,44 @@
-"""The service with 10 million results in 10,000 runs, read while a run is published flat out.
+"""The service and its commands, on SQLite and on PostgreSQL. Needs Linux, and 8 GB in TMPDIR.
 
-    python tests/benchmarks/bench_service.py sqlite|postgresql|URL [RESULTS_TO_PUBLISH]
+    python tests/benchmarks/bench_service.py [sqlite|postgresql]
 
-A URL must name a scratch database. It is filled only if empty, so it can be measured again.
+It prints each request's time as it goes, and ends with the table of docs/service.md.
 """
 
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
-from sqlalchemy import BigInteger, func, insert, literal, select, type_coerce
+import pytest
+from sqlalchemy import func, select
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
-from pqrig.records import LinkStats
 from pqrig.store import open_store, schema
 from pqrig_service import tokens
+from tests.benchmarks import stored_runs
 from tests.harness.databases import new_postgres_url
-from tests.harness.sample_runs import result, run_info, started, suite_info
-from tests.service.servers import PQRIG, bearer, client_for, serve_command
+from tests.service.servers import PQRIG, bearer, client_for, every_route, serve_command
 
-ORIGINALS, COPIES, SUITES_IN_A_RUN, VECTORS = 100, 100, 5, 200
-SUITES = [f"ledacrypt-v3/c{n}/{op}" for n in range(1, 6) for op in ("decode", "decaps")]
-SUITES += [f"bike-v5.1/l{n}/{op}" for n in (1, 3, 5) for op in ("decode", "keygen", "decaps")]
-BOARDS = ["arty-1", "arty-2", "nexys", "simulator"]
-# The originals span ten days, and each copy of them lies ten days before the last.
-COPY_STEP_US = 10 * 86400 * 10**6
-PUBLISHED = int(sys.argv[2]) // 2000 * 2000 if len(sys.argv) > 2 else 1_000_000
+KINDS = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
+HISTORY, PUBLISHED = (1000, 10_000), 600_000
 TARGET_MS, TARGET_RATE = 50, 20_000
+SHAPES = {
+    "One run of {} passes": (stored_runs.passing_run, 10_000),
+    "One run of {} failures, 5 kB each": (stored_runs.failing_run, 10_000),
+    "One run of {} suites, 1,000 results each": (stored_runs.wide_run, 20),
+    "One soak of {} weights": (stored_runs.soak_run, 10),
+    "{} runs of 100 results": (stored_runs.short_runs, 100),
+}
+# Asked for while a run is published.
 PATHS = [
     "runs",
     "runs?format=csv",
@@ -71,136 +77,248 @@ PATHS = [
     "/runs/{run}",
     "/trends?suite=ledacrypt-v3/c1/decode&board=arty-1",
 ]
+LONG_PAGES = [
+    "runs?limit=1000",
+    "suites?limit=1000",
+    "trends?limit=1000&format=csv",
+    "/trends?suite=ledacrypt-v3/c1/decode&board=arty-1&limit=1000",
+]
+DEEP_PAGES = [
+    "runs/{run}/results?limit=1000&cursor=9000-0",
+    "runs/{run}/results?vector=random-9999",
+    "runs/{run}/failures?limit=1000&format=csv",
+]
+# The peak that the kernel reports for a child includes its parent's, so the child reports its own.
+MEASURED_PQRIG = """
+import atexit, pathlib, pqrig.cli
+atexit.register(lambda: print(pathlib.Path("/proc/self/status").read_text()))
+pqrig.cli.main()
+"""
 
 
-def write_originals(store, dice):
-    for number in range(ORIGINALS):
-        info = run_info(
-            number / 10,
-            commit=dice.randbytes(19).hex(),
-            branch=dice.choice(["main", "main", "topic"]),
-            label=dice.choice(["nightly", "bench", None]),
-        )
-        store.start_run(info)
-        board, fault_rate = dice.choice(BOARDS), 0.02 * (number % 10 == 0)
-        for suite in dice.sample(SUITES, SUITES_IN_A_RUN):
-            store.add_suite(info.id, suite_info(VECTORS, suite=suite, board=board))
-            outcomes = dice.choices(["pass", "mismatch"], [1, fault_rate], k=VECTORS)
-            results = [
-                result(index, outcome, int(dice.gauss(5000, 200)), suite=suite, board=board)
-                for index, outcome in enumerate(outcomes)
-            ]
-            store.add_results(info.id, results)
-            store.record_link(info.id, suite, board, LinkStats(10**6, 10**5, 1), 1.5)
-        store.finish_run(info.id, "pass")
+@contextmanager
+def scratch_database(kind):
+    if kind == "sqlite":
+        with tempfile.TemporaryDirectory() as folder:
+            yield f"sqlite:///{folder}/results.sqlite"
+        return
+    url = new_postgres_url(durable=True)
+    yield url
+    # Left there, it would be vacuumed during later measurements.
+    with open_store(url) as store, store.database.writing() as connection:
+        connection.exec_driver_sql("DROP SCHEMA public CASCADE")
 
 
-def copy_originals(connection, copy):
-    """In SQL, since writing ten million results one run at a time takes far longer."""
-    counts = {"run_key": ORIGINALS, "suite_key": ORIGINALS * SUITES_IN_A_RUN}
-    for table in schema.metadata.sorted_tables:
-        kinds = counts | {"key": counts["run_key" if table is schema.runs else "suite_key"]}
-        keys = [column for column in table.c if column.name in kinds]
-        changed = {key.name: key + copy * kinds[key.name] for key in keys}
-        for column in table.c:
-            if column.name.endswith("_at"):
-                changed[column.name] = type_coerce(column, BigInteger) - copy * COPY_STEP_US
-            elif column.name in ("id", "commit"):
-                changed[column.name] = literal(f"{copy:08x}"[::-1]) + func.substr(column, 9)
-        if keys:
-            rows = select(*(changed.get(column.name, column) for column in table.c))
-            rows = rows.where(keys[0] <= kinds[keys[0].name])
-            connection.execute(insert(table).from_select(list(table.c), rows))
+@contextmanager
+def bench_with(write, size):
+    """Yields the URL of a bench's own store, and the run that `write` put in it."""
+    with scratch_database("sqlite") as url:
+        with open_store(url) as store:
+            run = write(store, size)
+        yield url, run
 
 
-def fill(store):
-    write_originals(store, random.Random(1))
-    for copy in range(1, COPIES):
-        with store.database.writing() as connection:
-            copy_originals(connection, copy)
-    if not store.database.is_sqlite:
-        with store.database.connect() as connection:
-            connection.execution_options(isolation_level="AUTOCOMMIT")
-            for table in ("runs", "suites"):
-                connection.exec_driver_sql(
-                    f"SELECT setval('{table}_key_seq', max(key)) FROM {table}"
-                )
-            # What autovacuum would have done during the years in which these arrived.
-            connection.exec_driver_sql("VACUUM ANALYZE")
+def peak_mb(status):
+    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024
 
 
-def write_run_to_publish(url):
-    dice, spent = random.Random(2), 0
-    with open_store(url) as bench:
-        run_id = started(bench, PUBLISHED, day=20)
-        for start in range(0, PUBLISHED, 2000):
-            batch = [result(start + i, cycles=int(dice.gauss(5000, 200))) for i in range(2000)]
-            spent -= time.process_time()
-            bench.add_results(run_id, batch)
-            spent += time.process_time()
-        bench.finish_run(run_id, "pass")
-    print(f"add_results on SQLite: {spent / PUBLISHED * 1e6:.1f} µs of CPU for each result")
-    return run_id
+def peak_mb_with_children(pid):
+    total = 0
+    for path in Path("/proc").glob("[0-9]*/status"):
+        with suppress(OSError):
+            status = path.read_text()
+            total += peak_mb(status) if re.search(rf"(?m)^P?Pid:\s*{pid}$", status) else 0
+    return total
 
 
-def read_until(is_done, client, run_ids):
-    """One client asks for each path in turn, without a pause."""
-    dice, times = random.Random(3), {path: [] for path in PATHS}
-    while True:
-        for path, taken in times.items():
-            if is_done(times):
-                return times
-            url = path.format(run=dice.choice(run_ids), other=dice.choice(run_ids))
-            start = time.perf_counter()
-            client.get(url if url.startswith("/") else f"/api/v1/{url}").raise_for_status()
-            taken.append((time.perf_counter() - start) * 1000)
+def command(url, *arguments):
+    start = time.perf_counter()
+    output = subprocess.check_output(
+        [sys.executable, "-c", MEASURED_PQRIG, *map(str, arguments)],
+        env=os.environ | {"PQRIG_DATABASE_URL": url},
+        text=True,
+    )
+    return {"s": time.perf_counter() - start, "MB": peak_mb(output)}
 
 
-def measure(store, url, folder):
-    with store.database.reading() as connection:
+@contextmanager
+def service(url):
+    """Yields the process and a client. With a host name, each read pays for its token's check."""
+    options = {"env": os.environ | {"PQRIG_DATABASE_URL": url}}
+    with (
+        serve_command("--allowed-host", "lab", **options) as (process, address),
+        client_for(address) as client,
+    ):
+        client.headers.update(bearer(os.environ["PQRIG_SERVICE_TOKEN"]))
+        client.get("/health/live").raise_for_status()
+        yield process, client
+        process.terminate()
+        process.wait()
+
+
+def request_ms(client, path, **names):
+    """Until the whole answer is here, which for the events of an ended run is the first event."""
+    url = path.format(**names)
+    start = time.perf_counter()
+    client.get(url if url.startswith("/") else f"/api/v1/{url}").raise_for_status()
+    return (time.perf_counter() - start) * 1000
+
+
+def first_and_later_ms(client, paths, **names):
+    print("  first   later  ms; `later` is the median of five")
+    first, later = {}, {}
+    for path in paths:
+        first[path] = request_ms(client, path, **names)
+        later[path] = np.median([request_ms(client, path, **names) for _ in range(5)])
+        print(f"{first[path]:7.1f} {later[path]:7.1f}  {path}")
+    return first, later
+
+
+def all_routes():
+    """Every route and page that reads, with what it needs to be given."""
+    names = {"run_id": "{run}", "position": "{position}", "name": "commit"}
+    paths = [path.format(**names).removeprefix("/api/v1/") for path in every_route("GET")]
+    return [path + "?base={other}&head={run}" * ("compar" in path) for path in paths]
+
+
+def time_history(kind, url, runs):
+    """Start-up, every route, and the `db` commands."""
+    with open_store(url) as store, store.database.reading() as connection:
+        failure = select(schema.runs.c.id, schema.failures.c.position).join(schema.failures)
+        run, position = connection.execute(failure.limit(1)).one()
+        by_age = select(schema.runs.c.started_at).order_by(schema.runs.c.started_at)
+        oldest_tenth_ends = connection.scalar(by_age.offset(runs // 10).limit(1))
+    print(f"\n{runs:,} runs")
+    start = time.perf_counter()
+    with service(url) as (process, client):
+        start_up = time.perf_counter() - start
+        paths = dict.fromkeys(all_routes() + PATHS + LONG_PAGES)
+        first, later = first_and_later_ms(client, paths, run=run, other="last", position=position)
+        memory = peak_mb_with_children(process.pid)
+    usual_pages = [path for path in paths if path not in LONG_PAGES]
+    days = (datetime.now(UTC) - oldest_tenth_ends).days
+    with tempfile.TemporaryDirectory() as folder, scratch_database(kind) as restored:
+        backup = Path(folder, "backup")
+        return {
+            "`pqrig serve` until it answers; its peak after all routes": {
+                "s": start_up,
+                "MB": memory,
+            },
+            "Slowest first request to a route": {"ms": max(map(first.get, usual_pages))},
+            "Slowest later request": {"ms": max(map(later.get, usual_pages))},
+            "Slowest page of 1,000 rows": {"ms": max(map(later.get, LONG_PAGES))},
+            "`/metrics`": {"ms": later["/metrics"]},
+            "First event of a stream": {"ms": later["runs/{run}/events"]},
+            "`pqrig db backup`": command(url, "db", "backup", backup),
+            "`pqrig db restore`": command(restored, "db", "restore", backup),
+            "`pqrig db prune` of a tenth": command(
+                restored, "db", "prune", "--older-than", days, "--yes"
+            ),
+        }
+
+
+def time_target(url):
+    """One client asks for each path in turn, without a pause, while a run arrives flat out."""
+    with open_store(url) as store, store.database.reading() as connection:
         run_ids = connection.scalars(select(schema.runs.c.id)).all()
-        held = connection.scalar(select(func.sum(schema.runs.c.results_stored)))
-    print(f"{held:,} results in {len(run_ids):,} runs")
-    token = tokens.create(store.database, f"benchmark {time.time()}", "write")
-    bench_url = f"sqlite:///{folder}/bench.sqlite"
-    run_id = write_run_to_publish(bench_url)
-    os.environ |= {"PQRIG_DATABASE_URL": url, "PQRIG_SERVICE_TOKEN": token}
-    # With a host name, each read also pays for the check of its token.
-    with serve_command("--allowed-host", "lab") as (_, address), client_for(address) as client:
-        client.headers.update(bearer(token))
-        alone = read_until(lambda times: len(times[PATHS[-1]]) == 10, client, run_ids)
-        start, before = time.perf_counter(), os.times()
+        held = connection.scalar(select(func.count()).select_from(schema.results))
+    dice, times = random.Random(3), {path: [] for path in PATHS}
+
+    def ask(path):
+        return request_ms(client, path, run=dice.choice(run_ids), other=dice.choice(run_ids))
+
+    with (
+        bench_with(stored_runs.passing_run, PUBLISHED) as (bench_url, published),
+        service(url) as (_, client),
+    ):
+        alone = {path: min(ask(path) for _ in range(5)) for path in PATHS}
+        start = time.perf_counter()
         publisher = subprocess.Popen(
-            [PQRIG, "publish", "--url", address],
+            [PQRIG, "publish", published, "--url", str(client.base_url)],
             env=os.environ | {"PQRIG_DATABASE_URL": bench_url},
             stdout=subprocess.DEVNULL,
         )
-        times = read_until(lambda _: publisher.poll() is not None, client, run_ids)
+        while publisher.poll() is None:
+            for path, taken in times.items():
+                if publisher.poll() is None:
+                    taken.append(ask(path))
         seconds = time.perf_counter() - start
-    assert (store.run(run_id).verdict, store.run(run_id).passed) == ("pass", PUBLISHED)
-    print("`alone` is the quickest of ten before publishing began; the others are during it.")
-    print(f"  alone  median  p95 ms  (target {TARGET_MS}; {len(times['/'])} requests each)")
+        copy = client.get(f"/api/v1/runs/{published}").json()
+    assert (copy["verdict"], copy["passed"]) == ("pass", PUBLISHED)
+    print(f"\n{held:,} results in {len(run_ids):,} runs, while {PUBLISHED:,} more are published")
+    print(f"  alone  median     p95  ms; {len(times['/'])} requests each; `alone` is before that")
+    p95 = {path: np.percentile(taken, 95) for path, taken in times.items()}
     for path, taken in times.items():
-        best, (median, p95) = min(alone[path]), np.percentile(taken, [50, 95])
-        print(f"{best:7.1f} {median:7.1f} {p95:7.1f}  {path}{'  MISSED' * bool(p95 > TARGET_MS)}")
-    print(f"publishing: {PUBLISHED / seconds:,.0f} results a second (target {TARGET_RATE:,})")
-    # On a loaded machine, this says how much of the time was spent waiting for a processor.
-    busy = sum(os.times()[:4]) - sum(before[:4])
-    print(f"reader, publisher and service used {busy:.0f} s of CPU in {seconds:.0f} s")
+        print(f"{alone[path]:7.1f} {np.median(taken):7.1f} {p95[path]:7.1f}  {path}")
     print(f"load average: {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
+    slowest, rate = max(p95.values()), PUBLISHED / seconds
+    return {
+        f"Slowest request's 95th percentile while publishing (target {TARGET_MS} ms)": (
+            f"{slowest:.0f} ms{' MISSED' * bool(slowest > TARGET_MS)}"
+        ),
+        f"Results published a second (target {TARGET_RATE:,})": (
+            f"{round(rate, -2):,.0f}{' MISSED' * (rate < TARGET_RATE)}"
+        ),
+    }
 
 
-def main(target):
-    with tempfile.TemporaryDirectory() as folder:
-        url = f"sqlite:///{folder}/service.sqlite" if target == "sqlite" else target
-        url = new_postgres_url(durable=True) if target == "postgresql" else url
+def time_shape(client, write, size):
+    """`pqrig publish`, and then the slowest of the routes of that run."""
+    with bench_with(write, size) as (bench_url, run):
+        figures = command(bench_url, "publish", "--url", client.base_url)
+    paths = [path for path in all_routes() if "{run}" in path] + DEEP_PAGES
+    if not client.get(f"/api/v1/runs/{run}").json()["failed"]:
+        paths = [path for path in paths if "{position}" not in path]
+    _, later = first_and_later_ms(client, paths, run=run, other=run, position=1)
+    return figures | {"ms": max(later.values())}
+
+
+def growth(usual, tenfold):
+    def short(value):
+        return f"{value:.1f}" if value < 10 else f"{value:,.0f}"
+
+    return "; ".join(f"{short(usual[unit])} → {short(tenfold[unit])} {unit}" for unit in usual)
+
+
+def time_shapes(url):
+    table = {}
+    with service(url) as (process, client):
+        for name, (write, usual) in SHAPES.items():
+            by_size = []
+            for size in (usual, 10 * usual):
+                print(f"\n{name.format(f'{size:,}')}")
+                by_size.append(time_shape(client, write, size))
+            table[name.format(f"{usual:,} → {10 * usual:,}")] = growth(*by_size)
+        memory = peak_mb_with_children(process.pid)
+    return table | {"The service's peak over those, all processes": f"{memory:.0f} MB"}
+
+
+def measure(kind):
+    by_size = []
+    with scratch_database(kind) as url:
         with open_store(url) as store:
-            with store.database.reading() as connection:
-                is_empty = not connection.scalar(select(func.count()).select_from(schema.runs))
-            if is_empty:
-                fill(store)
-            measure(store, url, folder)
+            os.environ["PQRIG_SERVICE_TOKEN"] = tokens.create(store.database, "benchmark", "write")
+            for runs in HISTORY:
+                stored_runs.grow_history(store, runs)
+                by_size.append(time_history(kind, url, runs))
+        history = {name: growth(*(each[name] for each in by_size)) for name in by_size[0]}
+        return time_target(url) | history | time_shapes(url)
+
+
+def main(kinds):
+    if set(kinds) - set(KINDS):
+        sys.exit(__doc__)
+    tables = {}
+    for kind in kinds or KINDS:
+        print(f"\n-- {kind}")
+        try:
+            tables[kind] = measure(kind)
+        except (pytest.skip.Exception, pytest.fail.Exception) as missing:
+            print(f"PostgreSQL was not measured: {missing}.")
+    print(f"\n| Figure | {' | '.join(map(KINDS.get, tables))} |\n|---|{'---|' * len(tables)}")
+    for figure in next(iter(tables.values()), ()):
+        print(f"| {figure} | {' | '.join(table[figure] for table in tables.values())} |")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1] if len(sys.argv) > 1 else "sqlite")
+    main(sys.argv[1:])
