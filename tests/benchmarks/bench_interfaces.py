@@ -12,8 +12,9 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from processes import PQRIG, measure
+
 from pqrig import runner
-from tests.benchmarks.processes import PQRIG, measure
 
 SEED = secrets.randbits(32)
 USUAL = 100

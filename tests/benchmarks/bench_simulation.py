@@ -11,12 +11,12 @@ from pathlib import Path
 from statistics import median
 
 from cocotb_tools.runner import get_runner
+from processes import PQRIG, measure
 
 from pqrig.core import instantiate
 from pqrig.sim.build import SIM_TOP
 from pqrig.sim.toolchain import find_toolchain
 from pqrig_vectors import get_suite
-from tests.benchmarks.processes import PQRIG, measure
 
 C1 = "ledacrypt-v3/c1/decode"
 CAMPAIGN = 10_000

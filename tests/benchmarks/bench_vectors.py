@@ -5,15 +5,13 @@ a target: `suites` is the floor, and ten times the vectors should take no more m
 """
 
 import json
-import os
 import secrets
-import subprocess
 import sys
 import tempfile
-from pathlib import Path
 from typing import NamedTuple
 
-PQRIG = Path(sys.executable).with_name("pqrig")
+from processes import PQRIG, measure
+
 SEED = secrets.randbits(32)
 CUSTOM = {"p": 9643, "v": 73, "t": 90, "n0": 3, "iterations": 7}
 
@@ -81,17 +79,9 @@ GROUPS = [
 ]
 
 
-def measure(command, cache, **values):
-    """Run a command to its end; return its CPU seconds and peak megabytes."""
-    command = [str(word).format(**values) for word in command]
-    environment = os.environ | {"NUMBA_CACHE_DIR": cache}
-    process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"Exit {process.returncode} from {command}")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return f"{usage.ru_utime + usage.ru_stime:6.2f} s {usage.ru_maxrss * unit / 1e6:4.0f} MB"
+def figure(command, cache, **values):
+    cost = measure([str(word).format(**values) for word in command], NUMBA_CACHE_DIR=cache)
+    return f"{cost.cpu:6.2f} s {cost.megabytes:4.0f} MB"
 
 
 def report(job, folder):
@@ -101,7 +91,7 @@ def report(job, folder):
     counts = [job.count, job.count, 10 * job.count] if job.count else [0, 0]
     for interface, command in commands.items():
         with tempfile.TemporaryDirectory() as cache:
-            figures = [measure(command, cache, count=count, folder=folder) for count in counts]
+            figures = [figure(command, cache, count=count, folder=folder) for count in counts]
         print(f"{job.label:44} {job.count or '':5} {interface:6}", *figures, sep="  ", flush=True)
 
 
