@@ -1,28 +1,36 @@
 """Wire bytes, line use in simulated time, host CPU, and the rate on a damaged line."""
 
 import os
+import secrets
+import shutil
+import sys
 import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+from paced_line import paced_line
+
 from pqrig import runner
 from pqrig.core import instantiate
-from pqrig.sim import Line, Simulator, build_simulator
+from pqrig.sim import BYPASS, Line, Simulator, build_simulator
 from pqrig.synthesis.report import synthesize
-from pqrig_vectors import get_suite
+from pqrig_vectors import Layout, Packer, get_suite
 from tests.harness.faulty_line import FaultyLine
 from tests.rtl.rig import PROBE
 
 C1 = "ledacrypt-v3/c1/decode"
 CLOCK_HZ = 100_000_000
 BAUD = 3_000_000
+FAST_BAUD = 12_000_000
+RECITAL = Path(__file__).with_name("recital")
 # The blocking exchange of Zoni et al.: H and the syndrome in, the dense error and the flag out.
 BLOCKING_BYTES = {"c1": 4332, "c9": 14732}
 
 
-def run(suite, count, **options):
+def run(suite, count, observer=None, **options):
     request = runner.RunRequest(suites=[suite], count=count, cases="random", jobs=1, **options)
-    report = runner.run(request)
+    report = runner.run(request, observer)
     assert report["verdict"] == "pass", report["message"]
     return report["suites"][0]
 
@@ -66,13 +74,44 @@ def line_use():
         )
 
 
-def host_cpu():
-    for name, count in ((C1, 3000), ("ledacrypt-v3/c3/decode", 3000)):
-        run(name, 1)
-        began = time.process_time()
-        sent = run(name, count)["link"]["bytes_to_board"]
-        share = (time.process_time() - began) / (sent * 10 / 12e6)
-        print(f"{name}: a full 12 Mbaud line takes {share:.0%} of a core (target 50%)")
+def reciting_core(suite, seed, count, folder):
+    """Return the manifest and parameters of a core that has these vectors' errors in a ROM."""
+    shutil.copytree(RECITAL, folder, dirs_exist_ok=True)
+    packer = Packer(suite.fields_by_name("output")["error"].kind, Layout(width=64))
+    vectors = suite.random_vectors(seed, range(count))
+    words = np.frombuffer(b"".join(packer.pack(each.expected["error"]) for each in vectors), "<u8")
+    Path(folder, "errors.hex").write_text("\n".join(f"{word:x}" for word in words.tolist()))
+    return Path(folder, "core.toml"), {"VECTORS": count}
+
+
+class Stopwatch(runner.Observer):
+    """Reads the clocks whenever results have been stored."""
+
+    def __init__(self):
+        self.laps = []
+
+    def advance(self, suite, done, failed):
+        self.laps.append((done, time.monotonic(), time.process_time()))
+
+
+def host_cpu(count=10_000):
+    """The smaller the vectors, the more of them a line takes: `c3` has the smallest."""
+    for name in (C1, "ledacrypt-v3/c3/decode"):
+        suite, seed, watch = get_suite(name), secrets.randbits(32), Stopwatch()
+        with tempfile.TemporaryDirectory() as folder:
+            core, parameters = reciting_core(suite, seed, count, folder)
+            program = build_simulator(instantiate(suite, core, parameters))
+        with (
+            Simulator(program, BYPASS, program.parent) as simulator,
+            paced_line(simulator.port, FAST_BAUD) as port,
+        ):
+            sent = run(name, count, watch, seed=seed, port=port)["link"]["bytes_to_board"]
+        done, wall, cpu = zip(*watch.laps, strict=True)
+        on_the_line = sum(done[1:]) * sent / count * 10 / FAST_BAUD
+        print(
+            f"{name}: a 12 Mbaud line, {on_the_line / (wall[-1] - wall[0]):.0%} full; "
+            f"a full one takes {(cpu[-1] - cpu[0]) / on_the_line:.0%} of a core (target 50%)"
+        )
 
 
 def controller_area():
@@ -85,5 +124,6 @@ def controller_area():
 
 if __name__ == "__main__":
     print(f"load average {os.getloadavg()[0]:.1f}")
-    for part in (wire_bytes, host_cpu, line_use, controller_area):
-        part()
+    parts = {part.__name__: part for part in (wire_bytes, host_cpu, line_use, controller_area)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

@@ -1,8 +1,8 @@
 """The service and its commands, on SQLite and on PostgreSQL. Needs Linux, and 8 GB in TMPDIR.
 
-    python tests/benchmarks/bench_service.py [sqlite|postgresql]
+    ./dev bench service [sqlite|postgresql]
 
-It prints each request's time as it goes, and ends with the table of docs/service.md.
+It prints each request's time as it goes, and ends with the table of docs/performance.md.
 """
 
 import os
@@ -222,7 +222,7 @@ def time_target(url):
     with open_store(url) as store, store.database.reading() as connection:
         run_ids = connection.scalars(select(schema.runs.c.id)).all()
         held = connection.scalar(select(func.count()).select_from(schema.results))
-    dice, times = random.Random(3), {path: [] for path in PATHS}
+    dice, times = random.Random(3), {path: [] for path in PATHS + LONG_PAGES}
 
     def ask(path):
         return request_ms(client, path, run=dice.choice(run_ids), other=dice.choice(run_ids))
@@ -231,7 +231,7 @@ def time_target(url):
         bench_with(stored_runs.passing_run, PUBLISHED) as (bench_url, published),
         service(url) as (_, client),
     ):
-        alone = {path: min(ask(path) for _ in range(5)) for path in PATHS}
+        alone = {path: min(ask(path) for _ in range(5)) for path in times}
         start = time.perf_counter()
         publisher = subprocess.Popen(
             [PQRIG, "publish", published, "--url", str(client.base_url)],

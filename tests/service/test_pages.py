@@ -38,6 +38,16 @@ def every_page(run_id):
     return ["/", "/runs", run, f"{run}/failures/2", "/trends", "/trends?suite=leda*", "/compare"]
 
 
+def test_a_long_trend_thins_out_only_the_marks_of_passes(store, client, page):
+    for day in range(120):
+        finished(store, ["mismatch" if day in (6, 7) else "pass"], day=day)
+    page.goto(f"{url_of(client)}/trends?limit=1000")
+    chart = page.locator(".trend").first
+    expect(chart.locator(".cross")).to_have_count(2)
+    expect(chart.locator(".dot")).to_have_count(59)
+    assert len(chart.locator(".line1").first.get_attribute("points").split()) == 120
+
+
 def test_from_the_matrix_to_a_failure_a_comparison_and_a_trend(store, client, page):
     finished(store, cycles=999)
     finished(store, board="nexys", day=-1)

@@ -11,6 +11,7 @@ from pqrig_service.rows import BinRow, RateRow, TrendRow
 # The plot area within a picture of 480 by 200.
 LEFT, RIGHT, TOP, BOTTOM = 78, 468, 12, 172
 MAP_COLUMNS, MAP_ROWS = 64, 16
+MOST_PASS_MARKS = 100
 
 
 def _along(value: float, low: float, high: float, start: float, end: float) -> float:
@@ -31,6 +32,13 @@ class LineChart:
     title: str
     lines: dict[str, list[Point]]
     ticks: list[tuple[float, float]]
+
+    @property
+    def marks(self) -> list[Point]:
+        """The line has every run. Where marks would hide each other, only passes are left out."""
+        points = next(iter(self.lines.values()))[::-1]
+        step = -(-len(points) // MOST_PASS_MARKS)
+        return [p for at, p in enumerate(points) if at % step == 0 or p.row.verdict != "pass"][::-1]
 
 
 def line_chart(
