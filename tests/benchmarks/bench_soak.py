@@ -89,6 +89,8 @@ def memory():
         f"run {TOY} --jobs 1": (5000, 50_000),
     }
     for command, counts in commands.items():
+        # Or the compiler's memory would count.
+        measure([PQRIG, *command.split(), "--count", 1])
         for count in counts:
             cost = measure([PQRIG, *command.split(), "--count", str(count)])
             print(f"pqrig {command} --count {count}: {cost.megabytes:.0f} MB, {cost.cpu:.1f} CPU-s")

@@ -130,7 +130,7 @@ def test_host_that_left_in_mid_frame_does_not_hinder_the_next():
         with session_on(simulator.port) as first:
             first.transport.outgoing += command(OP_RUN, rig.COPY) * 300
             first.transport.pump()
-            first.transport.port.exchange(b"\x7e\x02half a frame\x7d")
+            first.transport.port.exchange(bytearray(b"\x7e\x02half a frame\x7d"))
         with session_on(simulator.port) as second:
             assert_each_ran_once(run_jobs(second, jobs), jobs)
 

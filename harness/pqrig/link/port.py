@@ -74,16 +74,18 @@ class Port:
                 self._serial.close()
         self._serial = None
 
-    def exchange(self, data: bytes) -> bytes:
-        """Write `data`, then return what arrives within a moment."""
+    def exchange(self, unsent: bytearray) -> bytes:
+        """Take from `unsent` what the port has room for; return what arrives within a moment."""
         if self._serial is None:
             raise PortError(f"{self.name} is closed")
         try:
-            if data:
-                self._serial.write(data)
-            elif sys.platform != "win32" and isinstance(self._serial, serial.Serial):
-                # A device can wake us, so there is no need to look as often.
-                select.select([self._serial], [], [], IDLE_SECONDS)
+            # spy:// logs what passes through its own `write`.
+            is_device = isinstance(self._serial, serial.Serial) and not self.name.startswith("spy:")
+            if sys.platform != "win32" and is_device:
+                _offer(self._serial.fileno(), unsent)
+            elif unsent:
+                self._serial.write(bytes(unsent))
+                unsent.clear()
             return self._serial.read(READ_BYTES)
         except PORT_FAULTS as error:
             raise PortError(f"Lost {self.name}: {error}") from error
@@ -94,3 +96,14 @@ class Port:
     @property
     def _write_seconds(self) -> float:
         return WRITE_SECONDS + self.seconds_for(READ_BYTES // 4)
+
+
+def _offer(device: int, unsent: bytearray) -> None:
+    """pyserial's write waits until the driver has nearly run dry, and the line would then idle."""
+    written = 0
+    with suppress(BlockingIOError):
+        written = os.write(device, unsent) if unsent else 0
+    del unsent[:written]
+    if not written:
+        # A device can wake us, so there is no need to look as often.
+        select.select([device], [device] if unsent else [], [], IDLE_SECONDS)

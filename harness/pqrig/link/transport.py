@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 DEFAULT_TIMEOUT = 10.0
 HANDSHAKE_SECONDS = 3.0
 POLL_SECONDS = 0.2
-# Writing blocks on a slow line; short bursts keep the host reading and its acknowledgements fresh.
+# Frames are made a few at a time, as the port takes them, to keep their acknowledgements fresh.
 BURST_FRAMES = 4
 # Until the identity says more, assume the smallest controller.
 SMALLEST_RESULT_BYTES = 1024
@@ -65,6 +65,7 @@ class Transport:
 
     def _forget(self) -> None:
         self.outgoing, self.incoming = bytearray(), bytearray()
+        self._unsent = bytearray()
         self.slots, self.result_bytes = 1, SMALLEST_RESULT_BYTES
         self._unconfirmed: dict[int, _Unconfirmed] = {}
         self._cuts: deque[int] = deque()
@@ -108,7 +109,8 @@ class Transport:
         away = time.monotonic() - self._pumped_at
         self._heard_at += away
         self._progress_at += away
-        for header, payload in self._exchange(self._frames_due()):
+        has_room = len(self._unsent) < BURST_FRAMES * SLOT_BYTES
+        for header, payload in self._exchange(self._frames_due() if has_room else b""):
             if header["epoch"] == 0:
                 raise EpochLostError
             if header["epoch"] == self._epoch:
@@ -203,8 +205,9 @@ class Transport:
     def _exchange(self, data: bytes) -> list[tuple[dict[str, int], bytes]]:
         """The one place where bytes cross the port. Returns each reply's header and payload."""
         self.stats.bytes_to_board += len(data)
+        self._unsent += data
         try:
-            arrived = self.port.exchange(data)
+            arrived = self.port.exchange(self._unsent)
         except PortError as error:
             self._reconnect(error)
             return []
