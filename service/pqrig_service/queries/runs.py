@@ -1,11 +1,21 @@
 """Runs: lists, details, daily totals and the values of filters."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import get_args
 
-from sqlalchemy import BigInteger, Connection, case, func, literal_column, select, type_coerce
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Connection,
+    Text,
+    bindparam,
+    case,
+    func,
+    literal_column,
+    select,
+    type_coerce,
+)
 
 from pqrig.store.columns import EPOCH
 from pqrig.store.database import AnyRow
@@ -28,9 +38,13 @@ from pqrig_service.queries.common import (
 from pqrig_service.queries.suites import suites_of_run
 from pqrig_service.rows import ConfiguredSuite, DayRow, RunBoard, RunDetail, RunRow
 
+# The store escapes it in every name.
+_SEPARATOR = "\x1f"
+
 
 def list_runs(connection: Connection, listing: Listing) -> tuple[list[RunRow], str | None]:
-    columns = (column for column in runs.c if column.name != "request")
+    unused = ("request", "heartbeat_at", "settled_verdict", "revision", "received")
+    columns = (column for column in runs.c if column.name not in unused)
     query = select(*columns, run_verdict.label("verdict")).where(*_conditions(connection, listing))
     found, cursor = newest_first(connection, query, runs, listing)
     return _run_rows(connection, found), cursor
@@ -121,20 +135,25 @@ def _conditions(connection: Connection, filters: Filters) -> list[Condition]:
 
 
 def _run_rows(connection: Connection, found: Sequence[AnyRow]) -> list[RunRow]:
-    names: dict[tuple[int, str], list[str]] = defaultdict(list)
-    for column in (suites.c.suite, boards.c.board):
-        run_key = column.table.c.run_key
-        query = select(run_key, column).where(run_key.in_([run.key for run in found]))
-        for key, name in connection.execute(query).all():
-            names[key, column.name].append(name)
-    return [
-        RunRow(
-            **row | {"message": run_message(run)},
-            duration_seconds=run.finished_at and (run.finished_at - run.started_at).total_seconds(),
-            pass_ratio=ratio(row["passed"], row["passed"] + row["failed"]),
-            suite_names=joined(sorted(names[row["key"], "suite"])),
-            board_names=joined(sorted(names[row["key"], "board"])),
-            skipped_suites=joined(row["skipped"]),
-        )
-        for run, row in zip(found, as_dicts(found), strict=True)
-    ]
+    rows = as_dicts(found)
+    keys = [row["key"] for row in rows]
+    suite_names = _names_by_run(connection, suites.c.suite, keys)
+    board_names = _names_by_run(connection, boards.c.board, keys)
+    for run, row in zip(found, rows, strict=True):
+        ended = row["finished_at"]
+        row["message"] = run_message(run)
+        row["duration_seconds"] = ended and (ended - row["started_at"]).total_seconds()
+        row["pass_ratio"] = ratio(row["passed"], row["passed"] + row["failed"])
+        row["suite_names"] = suite_names.get(row["key"], "")
+        row["board_names"] = board_names.get(row["key"], "")
+        row["skipped_suites"] = joined(row["skipped"])
+    return list(map(RunRow.model_validate, rows))
+
+
+def _names_by_run(connection: Connection, column: Column[str], keys: list[int]) -> dict[int, str]:
+    run_key = column.table.c.run_key
+    names = func.aggregate_strings(type_coerce(column, Text), _SEPARATOR)
+    # A thousand parameters would cost more than the query.
+    wanted = run_key.in_(bindparam("keys", keys, literal_execute=True))
+    found = connection.execute(select(run_key, names).where(wanted).group_by(run_key)).all()
+    return {key: joined(sorted(text.split(_SEPARATOR))) for key, text in found}

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import floor, log10
 
 from pqrig.records import FieldDiff
@@ -29,52 +30,60 @@ class Point:
 
 @dataclass(frozen=True)
 class LineChart:
-    title: str
-    lines: dict[str, list[Point]]
-    ticks: list[tuple[float, float]]
+    """`lines` have every run, as SVG's `points`; `marks` lie on the first of them."""
 
-    @property
-    def marks(self) -> list[Point]:
-        """The line has every run. Where marks would hide each other, only passes are left out."""
-        points = next(iter(self.lines.values()))[::-1]
-        step = -(-len(points) // MOST_PASS_MARKS)
-        return [p for at, p in enumerate(points) if at % step == 0 or p.row.verdict != "pass"][::-1]
+    title: str
+    lines: dict[str, str]
+    marks: list[Point]
+    ticks: list[tuple[float, float]]
 
 
 def line_chart(
-    title: str, rows: Sequence[TrendRow], fields: dict[str, str], scale: float = 1
+    rows: Sequence[tuple[float, TrendRow]], title: str, fields: dict[str, str], scale: float = 1
 ) -> LineChart | None:
     """One line for each of `fields`, which maps a legend's entry to a field of the rows."""
     series = {
-        name: [(row, value * scale) for row in rows if (value := getattr(row, field)) is not None]
+        name: line
         for name, field in fields.items()
+        if (
+            line := [
+                (x, v * scale, row) for x, row in rows if (v := getattr(row, field)) is not None
+            ]
+        )
     }
-    values = [value for line in series.values() for _, value in line]
-    if not values:
+    if not series:
         return None
+    values = {value for line in series.values() for _, value, _ in line}
     low, high = min(values), max(values)
-    first, last = rows[0].started_at.timestamp(), rows[-1].started_at.timestamp()
-
-    def point(row: TrendRow, value: float) -> Point:
-        x = _along(row.started_at.timestamp(), first, last, LEFT + 8, RIGHT - 8)
-        return Point(x, _along(value, low, high, BOTTOM - 8, TOP), value, row)
-
+    ticks = {low, (low + high) / 2, high}
+    y = {value: _along(value, low, high, BOTTOM - 8, TOP) for value in values | ticks}
+    first = next(iter(series.values()))
+    # Where marks would hide each other, only passes are left out, and never the latest.
+    step = -(-len(first) // MOST_PASS_MARKS)
     return LineChart(
         title,
-        {name: [point(*pair) for pair in line] for name, line in series.items() if line},
-        [(point(rows[0], value).y, value) for value in {low, (low + high) / 2, high}],
+        {name: " ".join([f"{x},{y[v]}" for x, v, _ in line]) for name, line in series.items()},
+        [
+            Point(x, y[value], value, row)
+            for count, (x, value, row) in enumerate(first, 1)
+            if (len(first) - count) % step == 0 or row.verdict != "pass"
+        ],
+        [(y[value], value) for value in ticks],
     )
 
 
 def trend_charts(rows: Sequence[TrendRow]) -> list[LineChart]:
     cycles = {"median": "cycles_median", "95th percentile": "cycles_p95", "maximum": "cycles_max"}
+    times = [row.started_at.timestamp() for row in rows]
+    across = (_along(time, times[0], times[-1], LEFT + 8, RIGHT - 8) for time in times)
+    draw = partial(line_chart, list(zip(across, rows, strict=True)))
     charts = (
-        line_chart("Cycles", rows, cycles),
-        line_chart("Compute cycles", rows, {"median": "compute_cycles_median"}),
-        line_chart("Time at the core's clock, µs", rows, {"median": "time_median_us"}),
-        line_chart("Pass rate, %", rows, {"pass rate": "pass_ratio"}, 100),
-        line_chart("Vectors a second", rows, {"throughput": "vectors_per_second"}),
-        line_chart("Link faults", rows, {"errors": "link_errors", "retries": "retries"}),
+        draw("Cycles", cycles),
+        draw("Compute cycles", {"median": "compute_cycles_median"}),
+        draw("Time at the core's clock, µs", {"median": "time_median_us"}),
+        draw("Pass rate, %", {"pass rate": "pass_ratio"}, 100),
+        draw("Vectors a second", {"throughput": "vectors_per_second"}),
+        draw("Link faults", {"errors": "link_errors", "retries": "retries"}),
     )
     return [chart for chart in charts if chart]
 
