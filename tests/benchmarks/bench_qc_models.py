@@ -1,6 +1,7 @@
 """Times the LEDAcrypt, BIKE and ring models through the public API, in CPU time on one core.
 
-BIKE's baseline needs LIBOQS (see docs/vectors.md). liboqs must also agree with each directed case.
+BIKE's baseline needs LIBOQS (see docs/performance.md). liboqs must also agree on each directed
+case.
 """
 
 import ctypes

@@ -1,4 +1,4 @@
-"""liboqs as a speed baseline. LIBOQS names the shared library; docs/vectors.md builds it."""
+"""liboqs as a speed baseline. LIBOQS names the shared library; docs/performance.md builds it."""
 
 import ctypes
 import os
@@ -23,7 +23,7 @@ _callbacks = []
 AVAILABLE = bool(os.environ.get("LIBOQS"))
 HOW_TO_GET = (
     "The liboqs baseline did not run, so its targets were not checked. Build liboqs as\n"
-    '"The baseline" in docs/vectors.md shows (about a minute), and set LIBOQS to its liboqs.so.'
+    '"Building liboqs" in docs/performance.md shows, and set LIBOQS to its liboqs.so.'
 )
 
 
