@@ -24,7 +24,7 @@ sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from pqrig.store import open_store, schema
 from pqrig_service import tokens
-from tests.benchmarks import stored_runs
+from tests.benchmarks import processes, stored_runs
 from tests.harness.databases import new_postgres_url
 from tests.service.servers import PQRIG, bearer, client_for, every_route, serve_command
 
@@ -88,12 +88,6 @@ DEEP_PAGES = [
     "runs/{run}/results?vector=random-9999",
     "runs/{run}/failures?limit=1000&format=csv",
 ]
-# The peak that the kernel reports for a child includes its parent's, so the child reports its own.
-MEASURED_PQRIG = """
-import atexit, pathlib, pqrig.cli
-atexit.register(lambda: print(pathlib.Path("/proc/self/status").read_text()))
-pqrig.cli.main()
-"""
 
 
 @contextmanager
@@ -132,13 +126,8 @@ def peak_mb_with_children(pid):
 
 
 def command(url, *arguments):
-    start = time.perf_counter()
-    output = subprocess.check_output(
-        [sys.executable, "-c", MEASURED_PQRIG, *map(str, arguments)],
-        env=os.environ | {"PQRIG_DATABASE_URL": url},
-        text=True,
-    )
-    return {"s": time.perf_counter() - start, "MB": peak_mb(output)}
+    cost = processes.measure([PQRIG, *arguments], PQRIG_DATABASE_URL=url)
+    return {"s": cost.wall, "MB": cost.megabytes}
 
 
 @contextmanager
