@@ -1,11 +1,16 @@
 """Resuming a run whose boards have changed since."""
 
+from dataclasses import replace
+from uuid import uuid4
+
 import pytest
 
 from pqrig import runner
 from pqrig.errors import RequestError
+from pqrig.records import Result
+from pqrig.store import open_store
 from tests.harness.faulty_line import FaultyLine
-from tests.harness.runs import CASES, board, lab_file, outcomes, run
+from tests.harness.runs import CASES, TOY, board, lab_file, outcomes, run
 
 COUNT = 1500
 
@@ -47,3 +52,21 @@ def test_each_board_cannot_pass_by_dropping_one_that_never_answered(tmp_path, be
     lab_file(tmp_path, good=bench["good"])
     with pytest.raises(RequestError, match="still needs absent"):
         runner.resume(report["id"])
+
+
+def test_a_new_board_is_held_to_the_constant_time_of_one_that_left(tmp_path):
+    with board() as old, board() as new:
+        lab = lab_file(tmp_path, old={"port": old.port})
+        first = run(boards=["*"], lab=lab, count=1, cases="random")
+        with open_store() as store:
+            # The same run, as if it had stopped after a vector that took a single cycle.
+            info = replace(store.find_run(first["id"]), id=str(uuid4()))
+            info.request["options"]["count"] = 2
+            store.start_run(info)
+            store.add_suite(info.id, store.suites(first["id"])[0])
+            store.add_results(info.id, [Result(TOY, "old", "random-0", "pass", 1, 1, 1)])
+            store.finish_run(info.id, "error", None, [])
+        lab_file(tmp_path, new={"port": new.port})
+        report = runner.resume(info.id)
+    assert report["verdict"] == "fail"
+    assert "random-0 took 1." in report["suites"][0]["failures"][0]["message"]

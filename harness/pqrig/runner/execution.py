@@ -171,12 +171,13 @@ class Execution:
 
     def _already_done(self, suite: str, team: list[str], judge: Judge) -> tuple[Done, int]:
         done, count = Done(), 0
+        builds = {p.board: p.build_id for p in self._store.suites(self._run_id) if p.suite == suite}
         for result in self._store.select_results(self._run_id, suite, with_values=False):
             if self._counts_for(team, result.board) and result.attempt == 1:
                 done.add(result.vector)
                 count += 1
                 if result.outcome == "pass":
-                    judge.note_timing(suite, result.board, result.vector, result.cycles)
+                    judge.note_timing(suite, builds[result.board], result.vector, result.cycles)
                     self._first_passes.setdefault(suite, result)
         return done, count
 

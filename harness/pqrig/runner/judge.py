@@ -52,16 +52,15 @@ class Judge:
         self._expected_failures = ExpectedFailures(request.expected_failures, suites)
         self._explainer = Explainer() if explains else None
         self._histories: WeakKeyDictionary[Binding, History] = WeakKeyDictionary()
-        self._earlier_timings: dict[tuple[str, str], tuple[str, int]] = {}
         # These two are by suite and build ID, so that boards with one design are held to one count.
         self._first_timings: dict[tuple[str, str], tuple[str, int]] = {}
         self.tallies: dict[tuple[str, str], Tally] = defaultdict(Tally)
         self._kept_bytes = 0
         self._lock = Lock()
 
-    def note_timing(self, suite: str, board: str, vector: str, cycles: int) -> None:
+    def note_timing(self, suite: str, build_id: str, vector: str, cycles: int) -> None:
         """Take note of a pass from before the run was resumed."""
-        self._earlier_timings.setdefault((suite, board), (vector, cycles))
+        self._first_timings.setdefault((suite, build_id), (vector, cycles))
 
     def result(self, binding: Binding, board: str, trial: Trial, answer: Answer) -> Result:
         suite, name = binding.suite.name, trial.vector.name
@@ -72,7 +71,7 @@ class Judge:
         diffs, actual = _differences(exchange)
         is_right = not diffs and not answer.faults
         if is_right:
-            outcome, message, lead_in = self.promises(binding, board, name, answer.cycles)
+            outcome, message, lead_in = self.promises(binding, name, answer.cycles)
         else:
             outcome, message = _fault(trial, answer, diffs)
             lead_in = history.lead_in()
@@ -99,17 +98,14 @@ class Judge:
         return Result(suite, board, name, outcome, answer.cycles, compute_cycles, trial.attempt,
                       failure, answer.key_cycles)  # fmt: skip
 
-    def promises(
-        self, binding: Binding, board: str, name: str, cycles: int
-    ) -> tuple[Outcome, str, list[str]]:
+    def promises(self, binding: Binding, name: str, cycles: int) -> tuple[Outcome, str, list[str]]:
         """Judge a right answer's time. The list names what must run first to show a breach."""
         operation, suite = binding.operation, binding.suite.name
         if operation.max_cycles is not None and cycles > operation.max_cycles:
             return "timing", f"It took {cycles} cycles; the budget is {operation.max_cycles}.", []
         if operation.constant_time:
-            first = self._earlier_timings.get((suite, board), (name, cycles))
             other, its_cycles = self._first_timings.setdefault(
-                (suite, binding.identity.build_id), first
+                (suite, binding.identity.build_id), (name, cycles)
             )
             if cycles != its_cycles:
                 message = (

@@ -135,7 +135,7 @@ def _run_errand(
     judge = Judge(request, names)
     judge.tallies[errand.suite, errand.build_id] = timings = _Timings()
     if usual:
-        judge.note_timing(usual.suite, usual.board, usual.vector, usual.cycles)
+        judge.note_timing(usual.suite, errand.build_id, usual.vector, usual.cycles)
     found, trouble = _Collector(), None
     shared = Shared(request, judge, cast(Recorder, found), Event(), math.inf)
     try:

@@ -46,7 +46,7 @@ class Soaker:
         self._first = Shard(request.soak.weights_for(suite)[0], range(1))
         self._judge, binding = Judge(request), self._new_binding()
         self._is_constant_time = binding.operation.constant_time
-        self._examiner = Examiner(self._jobs.block, partial(self._judge.promises, binding, board))
+        self._examiner = Examiner(self._jobs.block, partial(self._judge.promises, binding))
         self._waiting: deque[Job[Any]] = deque()
         # Wrong answers that have yet to be run again the plain way.
         self._suspects: list[tuple[Seen, Result]] = []

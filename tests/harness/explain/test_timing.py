@@ -81,7 +81,7 @@ def test_boards_with_one_build_are_held_to_one_count():
 
 def test_a_resumed_run_keeps_the_count_that_it_had():
     bench = Bench(PRODUCT, operation=Operation(constant_time=True))
-    bench.judge.note_timing(PRODUCT, "bench", "random-0", 5)
+    bench.judge.note_timing(PRODUCT, bench.binding.identity.build_id, "random-0", 5)
     assert "random-0 took 5" in bench.result("random-1", cycles=6).failure.message
 
 
